@@ -1,0 +1,143 @@
+"""Every way in which Highlow says no."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+
+class HighlowError(Exception):
+    """An error whose text is written for a person."""
+
+
+class CommandError(HighlowError):
+    """A command cannot go on. The text is one line for whoever ran it, never for a client."""
+
+
+class Refusal(HighlowError):
+    """A request that is refused. A subclass's docstring is its default `detail`."""
+
+    status: ClassVar[int]
+    code: ClassVar[str]
+
+    def __init__(
+        self,
+        detail: str | None = None,
+        *,
+        fields: Mapping[str, str] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        self.fields = fields or {}
+        self.headers = headers or {}
+        faults = " ".join(f"{name}: {fault}" for name, fault in self.fields.items())
+        super().__init__(detail or faults or self.__doc__)
+
+
+class MalformedJson(Refusal):
+    """The body is not JSON."""
+
+    status, code = 400, "malformed_json"
+
+
+class TokenRequired(Refusal):
+    """This needs a player's token. Send it as `Authorization: Bearer <token>`."""
+
+    status, code = 401, "token_required"
+
+
+class InvalidToken(Refusal):
+    """The token is malformed or unknown. Send `Authorization: Bearer <token>`, or sign up."""
+
+    status, code = 401, "invalid_token"
+
+
+class NotYourGame(Refusal):
+    """This game is another player's. Start your own with POST /games."""
+
+    status, code = 403, "not_your_game"
+
+
+class GameNotFound(Refusal):
+    """No game has this id. Start one with POST /games and use the `id` in the answer."""
+
+    status, code = 404, "game_not_found"
+
+
+class PlayerNotFound(Refusal):
+    """No player has this id. Use a player's `id`, not their name, or `me` with a token."""
+
+    status, code = 404, "player_not_found"
+
+
+class NotFound(Refusal):
+    """Nothing is at this path. The routes are listed at /docs."""
+
+    status, code = 404, "not_found"
+
+
+class MethodNotAllowed(Refusal):
+    """This path does not take this method."""
+
+    status, code = 405, "method_not_allowed"
+
+
+class GameOver(Refusal):
+    """This game is over. Start another with POST /games."""
+
+    status, code = 409, "game_over"
+
+
+class GameInProgress(Refusal):
+    """This game is still being played. Finish it or give up first."""
+
+    status, code = 409, "game_in_progress"
+
+
+class NoHintLeft(Refusal):
+    """No hint is left: all three are taken, or only one number remains. Make a guess."""
+
+    status, code = 409, "no_hint_left"
+
+
+class NameTaken(Refusal):
+    """Another player has this name, or one that looks like it. Choose another."""
+
+    status, code = 409, "name_taken"
+
+
+class BodyTooLarge(Refusal):
+    """The body is over 16 KiB. Send only the fields that the route takes."""
+
+    status, code = 413, "body_too_large"
+
+
+class InvalidRequest(Refusal):
+    """A field is missing, unknown or wrong; `errors` says which."""
+
+    status, code = 422, "invalid_request"
+
+
+class GuessOutOfRange(Refusal):
+    """The guess lies outside the game's range. It cost nothing."""
+
+    status, code = 422, "guess_out_of_range"
+
+
+class RateLimited(Refusal):
+    """Too many requests. Wait for as many seconds as `Retry-After` says."""
+
+    status, code = 429, "rate_limited"
+
+
+class InternalError(Refusal):
+    """The server made a mistake. Give its operator this answer's `X-Request-Id`."""
+
+    status, code = 500, "internal_error"
+
+
+class StorageUnavailable(Refusal):
+    """The database is busy or out of reach. Try again in a moment."""
+
+    status, code = 503, "storage_unavailable"
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(headers={"Retry-After": "1"})
+        self.cause = cause  # For the operator: a client is never told.

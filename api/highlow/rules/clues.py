@@ -1,0 +1,61 @@
+"""What a player learns from a guess or a hint.
+
+The numbers that still fit are always a `range`, so each step takes the same time at any size.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Result(StrEnum):
+    """What a guess was, compared with the secret number."""
+
+    TOO_HIGH = "too_high"
+    TOO_LOW = "too_low"
+    CORRECT = "correct"
+
+
+class HintKind(StrEnum):
+    PARITY = "parity"
+    RANGE = "range"
+
+
+class Guess(NamedTuple):
+    attempt: int
+    number: int
+    result: Result
+    before: range
+    after: range
+
+
+class Hint(NamedTuple):
+    number: int
+    kind: HintKind
+    after_attempt: int
+    after: range
+
+
+def numbers_below(numbers: range, guess: int) -> range:
+    return numbers[: len(range(numbers.start, guess, numbers.step))]
+
+
+def numbers_above(numbers: range, guess: int) -> range:
+    return numbers[len(range(numbers.start, guess + 1, numbers.step)) :]
+
+
+def answer_guess(attempt: int, number: int, secret: int, remaining: range) -> Guess:
+    if number > secret:
+        result, after = Result.TOO_HIGH, numbers_below(remaining, number)
+    elif number < secret:
+        result, after = Result.TOO_LOW, numbers_above(remaining, number)
+    else:
+        result, after = Result.CORRECT, range(secret, secret + 1, remaining.step)
+    return Guess(attempt, number, result, remaining, after)
+
+
+def give_hint(number: int, after_attempt: int, secret: int, remaining: range) -> Hint:
+    position, half = remaining.index(secret), len(remaining) // 2
+    if number == 1:
+        return Hint(number, HintKind.PARITY, after_attempt, remaining[position % 2 :: 2])
+    after = remaining[:half] if position < half else remaining[half:]
+    return Hint(number, HintKind.RANGE, after_attempt, after)

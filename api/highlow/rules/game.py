@@ -1,0 +1,146 @@
+"""A game is its setup, its secret and its moves. Everything else follows from those."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal, NamedTuple, Self
+
+from highlow.errors import GameOver, GuessOutOfRange, InvalidRequest, NoHintLeft
+from highlow.rules import odds
+from highlow.rules.clues import Guess, Hint, answer_guess, give_hint
+from highlow.rules.players import Player
+from highlow.rules.setup import Setup
+
+HINTS_PER_GAME = 3
+
+# Moves are stored as they are and replayed on each read: never change what one means.
+Move = int | Literal["hint", "give_up"]
+
+
+class Status(StrEnum):
+    """Whether a game goes on, or how it ended."""
+
+    IN_PROGRESS = "in_progress"
+    WON = "won"
+    LOST = "lost"
+    GAVE_UP = "gave_up"
+
+
+class Progress(NamedTuple):
+    status: Status
+    guesses: tuple[Guess, ...]
+    hints: tuple[Hint, ...]
+    remaining: range
+
+
+def replay(setup: Setup, secret: int, moves: tuple[Move, ...]) -> Progress:
+    status, remaining = Status.IN_PROGRESS, setup.numbers
+    guesses: list[Guess] = []
+    hints: list[Hint] = []
+    for move in moves:
+        if move == "give_up":
+            status = Status.GAVE_UP
+        elif move == "hint":
+            hints.append(give_hint(len(hints) + 1, len(guesses), secret, remaining))
+            remaining = hints[-1].after
+        else:
+            guesses.append(answer_guess(len(guesses) + 1, move, secret, remaining))
+            remaining = guesses[-1].after
+            if move == secret:
+                status = Status.WON
+            elif len(guesses) == setup.max_attempts:
+                status = Status.LOST
+    return Progress(status, tuple(guesses), tuple(hints), remaining)
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    """A move returns the next game, or this very one if the move was made before."""
+
+    id: str
+    setup: Setup
+    secret: int = field(repr=False)
+    nonce: str = field(repr=False)
+    player: Player | None
+    created_at: datetime
+    moves: tuple[Move, ...] = ()
+    moved_at: datetime | None = None
+    progress: Progress = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "progress", replay(self.setup, self.secret, self.moves))
+
+    def guess(self, number: int, now: datetime) -> Self:
+        if number in self.moves:
+            return self
+        self.require_in_progress()
+        if number not in self.setup.numbers:
+            advice = f"Must be from {self.setup.min} to {self.setup.max}. This one cost nothing."
+            raise GuessOutOfRange(fields={"guess": advice})
+        return self._after(number, now)
+
+    def take_hint(self, number: int | None, now: datetime) -> Self:
+        next_number = len(self.progress.hints) + 1
+        if number is not None and number < next_number:
+            return self
+        self.require_in_progress()
+        if not self.hints_left:
+            raise NoHintLeft
+        if number not in (None, next_number):
+            advice = f"Hints come in order, and the next is {next_number}."
+            raise InvalidRequest(fields={"hint_number": advice})
+        return self._after("hint", now)
+
+    def give_up(self, now: datetime) -> Self:
+        return self if self.is_over else self._after("give_up", now)
+
+    def require_in_progress(self) -> None:
+        if self.is_over:
+            raise GameOver
+
+    def _after(self, move: Move, now: datetime) -> Self:
+        # A clock can be set back, but no game ends before it began.
+        return replace(self, moves=(*self.moves, move), moved_at=max(now, self.created_at))
+
+    @property
+    def is_over(self) -> bool:
+        return self.progress.status is not Status.IN_PROGRESS
+
+    @property
+    def attempts_used(self) -> int:
+        return len(self.progress.guesses)
+
+    @property
+    def attempts_left(self) -> int | None:
+        limit = self.setup.max_attempts
+        return None if limit is None else limit - self.attempts_used
+
+    @property
+    def hints_left(self) -> int:
+        if self.is_over or len(self.progress.remaining) == 1:
+            return 0
+        return HINTS_PER_GAME - len(self.progress.hints)
+
+    @property
+    def win_chance(self) -> float | None:
+        if self.is_over:
+            return None
+        return odds.win_chance(self.progress.remaining, self.attempts_left)
+
+    @property
+    def score(self) -> int | None:
+        """Each attempt and each hint is a point, and fewer is better."""
+        return len(self.moves) if self.progress.status is Status.WON else None
+
+    @property
+    def commitment(self) -> str:
+        return hashlib.sha256(f"{self.secret}:{self.nonce}".encode()).hexdigest()
+
+    @property
+    def finished_at(self) -> datetime | None:
+        return self.moved_at if self.is_over else None
+
+    def elapsed_seconds(self, now: datetime) -> float:
+        elapsed = (self.finished_at or now) - self.created_at
+        return round(max(elapsed.total_seconds(), 0.0), 2)

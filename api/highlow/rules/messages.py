@@ -1,0 +1,83 @@
+"""The game in sentences, worded so that none can be read backwards."""
+
+from decimal import Decimal
+
+from highlow.rules.clues import Guess, Hint, HintKind, Result
+from highlow.rules.game import Game, Status
+from highlow.rules.review import Grade, GradedGuess
+
+
+def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
+    repeat = "" if counted else f"You already guessed {guess.number}, so this one is free. "
+    if guess.result is Result.CORRECT:
+        seconds = game.elapsed_seconds(game.created_at)
+        attempts = _count(game.attempts_used, "attempt")
+        return (
+            f"{repeat}Correct! The number is {guess.number}. "
+            f"You found it in {attempts} and {seconds:.2f} seconds."
+        )
+    if guess.result is Result.TOO_HIGH:
+        answer = f"Too high: the number is less than {guess.number}."
+    else:
+        answer = f"Too low: the number is greater than {guess.number}."
+    if game.setup.max_attempts is None:
+        used = _count(game.attempts_used, "attempt")
+    else:
+        used = f"{game.attempts_used} of {_count(game.setup.max_attempts, 'attempt')}"
+    ending = ""
+    if game.is_over:
+        outcome = "You lost" if game.progress.status is Status.LOST else "The game is over"
+        ending = f" {outcome}: the number was {game.secret}."
+    return f"{repeat}{answer} You have used {used}.{ending}"
+
+
+def describe_hint(hint: Hint) -> str:
+    if hint.kind is HintKind.PARITY:
+        return f"The number is {_parity(hint.after)}."
+    return f"You are looking for {_any_of(hint.after)}."
+
+
+def describe_grade(graded: GradedGuess) -> str:
+    guess, best = graded.guess, _any_of(graded.best_guesses)
+    match graded.grade:
+        case Grade.WASTED:
+            return (
+                f"{guess.number} could rule nothing out: "
+                f"you already knew that it had to be {_any_of(guess.before)}."
+            )
+        case Grade.MISTAKE:
+            return (
+                f"{guess.number} cut your chance to win from {_percent(graded.best_win_chance)} "
+                f"to {_percent(graded.win_chance)}. To keep it, guess {best}."
+            )
+        case Grade.SLOW:
+            return (
+                f"{guess.number} kept your chance to win, but takes more guesses on average "
+                f"than {best}, which splits the remaining numbers better."
+            )
+        case Grade.BEST if len(guess.before) == 1:
+            return f"{guess.number} was the only number left."
+        case Grade.BEST:
+            return (
+                f"No guess was better than {guess.number}, with {len(guess.before)} numbers left."
+            )
+
+
+def _any_of(numbers: range) -> str:
+    if len(numbers) == 1:
+        return str(numbers[0])
+    kind = "a number" if numbers.step == 1 else f"an {_parity(numbers)} number"
+    return f"{kind} from {numbers[0]} to {numbers[-1]}"
+
+
+def _parity(numbers: range) -> str:
+    return "odd" if numbers[0] % 2 else "even"
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def _percent(chance: float) -> str:
+    # Decimal writes a tiny chance out in full, where a float would show an exponent.
+    return f"{Decimal(f'{chance * 100:.4g}'):f}%"

@@ -1,0 +1,82 @@
+"""Leaderboards and statistics: which wins compete, and what they add up to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+from highlow.rules.game import Game
+from highlow.rules.setup import Difficulty
+
+
+class Period(StrEnum):
+    """All time, this ISO week or today, in UTC."""
+
+    ALL = "all"
+    WEEK = "week"
+    DAY = "day"
+
+
+class Win(NamedTuple):
+    """A won game, and the two things that rank it: the lower score, then the earlier finish."""
+
+    score: int
+    finished_at: datetime
+    game: Game
+
+    @classmethod
+    def of(cls, game: Game) -> Self:
+        if game.score is None or game.finished_at is None:
+            raise ValueError("The game was not won.")
+        return cls(game.score, game.finished_at, game)
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    """The leaderboard of one difficulty, for the period that holds the UTC time `at`."""
+
+    difficulty: Difficulty
+    period: Period
+    at: datetime
+
+    @property
+    def key(self) -> str:
+        """Such as `easy/all`, `easy/2026-W53` or `easy/2027-01-01`. Keys are stored."""
+        formats = {Period.ALL: "all", Period.WEEK: "%G-W%V", Period.DAY: "%Y-%m-%d"}
+        return f"{self.difficulty}/{self.at.strftime(formats[self.period])}"
+
+    @property
+    def ends_at(self) -> datetime | None:
+        if self.period is Period.ALL:
+            return None
+        days = 1 if self.period is Period.DAY else 7 - self.at.weekday()
+        return self.at.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=days)
+
+
+def rank(score: int, players_by_score: Mapping[int, int]) -> int:
+    """Equal scores share a rank: 1, 1, 3."""
+    return 1 + sum(players for other, players in players_by_score.items() if other < score)
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    """One player's results at one difficulty."""
+
+    difficulty: Difficulty
+    played: int
+    wins_by_score: Mapping[int, int]
+    best: Win | None
+
+    @property
+    def won(self) -> int:
+        return sum(self.wins_by_score.values())
+
+    @property
+    def win_rate(self) -> float | None:
+        return self.won / self.played if self.played else None
+
+    @property
+    def average_score(self) -> float | None:
+        total = sum(score * wins for score, wins in self.wins_by_score.items())
+        return total / self.won if self.won else None
