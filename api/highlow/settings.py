@@ -1,0 +1,95 @@
+"""The server's settings, read from the environment."""
+
+import re
+from datetime import timedelta
+from typing import Annotated, NamedTuple
+from urllib.parse import urlsplit
+
+from pydantic import AliasChoices, BeforeValidator, Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from highlow.errors import CommandError
+
+
+class Rate(NamedTuple):
+    count_allowed: int
+    window: timedelta
+
+
+def _parse_rate(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if value.lower() == "off":
+        return None
+    match = re.fullmatch(r"([1-9]\d*) */ *(second|minute|hour|day)s?", value.lower())
+    if not match:
+        raise ValueError("write it like 120/minute (or by second, hour or day), or off")
+    return Rate(int(match[1]), timedelta(**{f"{match[2]}s": 1}))
+
+
+RateOrOff = Annotated[Rate | None, NoDecode, BeforeValidator(_parse_rate)]
+
+
+class Settings(BaseSettings):
+    """Each field is read from `HIGHLOW_<FIELD>`, unless it is given as an argument."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="HIGHLOW_",
+        env_ignore_empty=True,
+        validate_by_name=True,
+        hide_input_in_errors=True,  # The database URL may hold a password.
+        frozen=True,
+    )
+
+    database_url: str = Field(
+        "sqlite:///highlow.db",
+        validation_alias=AliasChoices("HIGHLOW_DATABASE_URL", "DATABASE_URL"),
+        repr=False,
+    )
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535, validation_alias=AliasChoices("HIGHLOW_PORT", "PORT"))
+    workers: int = Field(1, ge=1)
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = ("*",)
+    game_rate_limit: RateOrOff = Rate(3000, timedelta(minutes=1))
+    signup_rate_limit: RateOrOff = Rate(120, timedelta(minutes=1))
+    root_path: str = ""
+    metrics: bool = False
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split_origins(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        # A browser sends its origin in lower case, with no slash at the end.
+        origins = [each.strip().rstrip("/").lower() for each in value.split(",") if each.strip()]
+        for origin in origins:
+            parts = urlsplit(origin)
+            if origin != "*" and origin != f"{parts.scheme}://{parts.netloc}":
+                raise ValueError("write each origin like https://example.com, with commas between")
+        return origins
+
+    @field_validator("root_path")
+    @classmethod
+    def _tidy_root_path(cls, value: str) -> str:
+        if not re.fullmatch(r"[\w./~-]*", value, re.ASCII):
+            raise ValueError("write it like /highlow")
+        return f"/{value.strip('/')}".rstrip("/")
+
+    # Declared last, so that it runs first.
+    @field_validator("*", mode="before")
+    @classmethod
+    def _trim(cls, value: object) -> object:
+        return value.strip() if isinstance(value, str) else value
+
+
+def read_settings(**flags: object) -> Settings:
+    """The environment, overruled by the flags that are not `None`."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return Settings(**given)  # type: ignore[arg-type]  # Flags are text until validated.
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0]).lower().removeprefix("highlow_")
+        source = f"--{name.replace('_', '-')}" if name in given else f"HIGHLOW_{name.upper()}"
+        reason = fault["msg"].removeprefix("Value error, ")
+        raise CommandError(f"{source} is not valid: {reason}.") from None

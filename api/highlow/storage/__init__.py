@@ -1,0 +1,1 @@
+"""Tables, queries and transactions, on SQLite and PostgreSQL alike."""

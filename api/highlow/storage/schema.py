@@ -1,0 +1,93 @@
+"""Checking a database's format, and bringing it up to date."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection
+
+from highlow.errors import CommandError, StorageUnavailable
+from highlow.storage.pool import COMMAND_LOCK_SECONDS, Lock, Pool, take_lock
+from highlow.storage.urls import describe, sqlite_file
+
+
+def migrate(url: URL) -> None:
+    """Create or upgrade the database in one transaction, however many processes try at once."""
+    file = sqlite_file(url)
+    if file and not file.parent.is_dir():
+        raise CommandError(f"The folder {file.parent} does not exist. Create it first.")
+    if not _is_current(url):
+        with _transaction(url, writes=True) as connection:
+            take_lock(connection, Lock.SCHEMA)  # Alembic takes none.
+            _known_revision(url, connection)
+            config = _alembic_config()
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+    if file:
+        _switch_to_wal(file)
+
+
+def require_existing(url: URL, *, current: bool) -> None:
+    """Refuse a database that is missing or too new, and with `current` one that is too old."""
+    file = sqlite_file(url)
+    if file and not file.exists():
+        raise CommandError(f"There is no database at {file}. Set HIGHLOW_DATABASE_URL.")
+    if not _is_current(url) and current:
+        raise CommandError(f"{describe(url)} is not up to date. Run: highlow migrate")
+
+
+def _is_current(url: URL) -> bool:
+    with _transaction(url, writes=False) as connection:
+        revision = _known_revision(url, connection)
+    return revision == ScriptDirectory.from_config(_alembic_config()).get_current_head()
+
+
+def _known_revision(url: URL, connection: Connection) -> str | None:
+    revision = MigrationContext.configure(connection).get_current_revision()
+    scripts = ScriptDirectory.from_config(_alembic_config()).walk_revisions()
+    if revision is not None and revision not in {script.revision for script in scripts}:
+        raise CommandError(
+            f"{describe(url)} is from a newer release or another program (format {revision!r}), "
+            "and was left untouched. Upgrade Highlow, or choose another database."
+        )
+    return revision
+
+
+@contextmanager
+def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
+    try:
+        with closing(Pool(url, writes=writes)) as pool, pool.transaction() as connection:
+            yield connection
+    except StorageUnavailable as error:
+        raise CommandError(f"Cannot use {describe(url)}: {error.cause}") from None
+
+
+def _alembic_config() -> Config:
+    package = Path(__file__).parents[1]
+    # A wheel has the migrations inside the package; a checkout has them at its top.
+    packaged, checkout = package / "migrations", package.parents[1] / "migrations"
+    location = str(packaged if packaged.is_dir() else checkout)
+    config = Config()
+    config.set_main_option("script_location", location.replace("%", "%%"))
+    return config
+
+
+def _switch_to_wal(file: Path) -> None:
+    """Let readers run beside the writer. The file remembers it."""
+    deadline = time.monotonic() + COMMAND_LOCK_SECONDS
+    while True:
+        try:
+            with closing(sqlite3.connect(file)) as driver:
+                driver.execute("PRAGMA journal_mode = WAL")
+                return
+        except sqlite3.Error as error:
+            # This one statement can fail on a busy file without waiting for it.
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise CommandError(f"Cannot use {file}: {error}") from None
+            time.sleep(0.05)

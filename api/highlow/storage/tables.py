@@ -1,0 +1,118 @@
+"""The tables. A change here needs a migration, and a test fails until it has one."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    text,
+)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite returns a time with no zone, and PostgreSQL one in the session's."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+# Compared byte by byte, as in SQLite, whatever the locale of the PostgreSQL server.
+Key = Text().with_variant(Text(collation="C"), "postgresql")
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pkey",
+        "uq": "%(table_name)s_%(column_0_name)s_key",
+        "fk": "%(table_name)s_%(column_0_name)s_fkey",
+    }
+)
+
+
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
+players = Table(
+    "players",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("name_key", Key, nullable=False, unique=True),
+    Column("token_hash", Key, nullable=False, unique=True),
+    Column("created_at", UtcTime, nullable=False),
+)
+
+_FINISHED, _OWNED = "finished_at IS NOT NULL", "player_id IS NOT NULL"
+
+games = Table(
+    "games",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("player_id", Key, ForeignKey("players.id")),
+    Column("difficulty", Key, nullable=False),
+    Column("min", Integer, nullable=False),
+    Column("max", Integer, nullable=False),
+    Column("max_attempts", Integer),
+    Column("secret", Integer, nullable=False),
+    Column("nonce", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("moves", JSON, nullable=False),
+    Column("moved_at", UtcTime),
+    # These three follow from the moves, and are here only for queries to filter and sort on.
+    Column("status", Key, nullable=False),
+    Column("score", Integer),
+    Column("finished_at", UtcTime),
+    # Partial, so that a guest's game joins no index but its key until it ends.
+    _partial_index("games_finished", "finished_at", "id", where=_FINISHED),
+    _partial_index("games_finished_at_level", "difficulty", "finished_at", "id", where=_FINISHED),
+    _partial_index("games_started_by", "player_id", "created_at", "id", where=_OWNED),
+    _partial_index(
+        "games_finished_by", "player_id", "finished_at", "id", where=f"{_OWNED} AND {_FINISHED}"
+    ),
+)
+
+# The server's best win at each difficulty, a guest's or a player's.
+records = Table(
+    "records",
+    metadata,
+    Column("difficulty", Key, primary_key=True),
+    Column("score", Integer, nullable=False),
+    Column("game_id", Key, ForeignKey("games.id"), nullable=False),
+)
+
+# Each player's best win on each board.
+bests = Table(
+    "bests",
+    metadata,
+    Column("player_id", Key, ForeignKey("players.id"), primary_key=True),
+    Column("board", Key, primary_key=True),
+    Column("score", Integer, nullable=False),
+    Column("finished_at", UtcTime, nullable=False),
+    # Not a foreign key: deleting an unfinished game would scan this table, and a win stays.
+    Column("game_id", Key, nullable=False),
+    Index("bests_ranked", "board", "score", "finished_at", "game_id"),
+)
+
+# How many rows of `bests` have each score, so that a rank is a short sum and not a long count.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("board", Key, primary_key=True),
+    Column("score", Integer, primary_key=True, autoincrement=False),
+    Column("players", Integer, nullable=False),
+)
