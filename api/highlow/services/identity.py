@@ -1,0 +1,46 @@
+"""Ids and tokens: making them, and telling who is calling."""
+
+import hashlib
+import re
+import secrets
+
+from sqlalchemy import Connection
+
+from highlow.errors import InvalidToken, TokenRequired
+from highlow.rules.players import Player
+from highlow.storage import players
+
+ID_PATTERN = re.compile("[0-9a-f]{32}")
+
+
+def random_id() -> str:
+    """128 random bits: whoever knows the id of a guest's game can play it."""
+    return secrets.token_hex(16)
+
+
+def could_be_id(text: str) -> bool:
+    """Other text is kept from the database, which fails on a NUL or a lone surrogate."""
+    return ID_PATTERN.fullmatch(text) is not None
+
+
+def random_token() -> str:
+    return f"hl_{secrets.token_urlsafe(32)}"
+
+
+def hash_token(token: str) -> str:
+    """A fast hash with no salt is enough for 256 random bits, and can be looked up."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def find_caller(connection: Connection, token: str | None, *, lock: bool) -> Player | None:
+    """The token's player, or `None` with no token. A wrong token is never taken for a guest."""
+    return None if token is None else require_caller(connection, token, lock=lock)
+
+
+def require_caller(connection: Connection, token: str | None, *, lock: bool) -> Player:
+    if token is None:
+        raise TokenRequired
+    player = players.find_by_token(connection, hash_token(token), lock=lock)
+    if player is None:
+        raise InvalidToken
+    return player

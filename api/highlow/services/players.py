@@ -1,0 +1,76 @@
+"""Signing up, renaming and leaving."""
+
+import secrets
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from highlow.errors import NameTaken
+from highlow.rules.players import Player, clean_name
+from highlow.services.context import Context
+from highlow.services.identity import hash_token, random_id, random_token, require_caller
+from highlow.storage import games, players, scores
+from highlow.storage.pool import Lock, take_lock
+
+_ADJECTIVES = ("Bold", "Brisk", "Calm", "Clever", "Eager", "Keen", "Lucky", "Nimble", "Wise")
+_ANIMALS = ("Badger", "Falcon", "Gecko", "Heron", "Lynx", "Otter", "Panda", "Robin", "Yak")
+
+
+async def sign_up(context: Context, address: str, typed_name: str | None) -> tuple[Player, str]:
+    """A new player and their token."""
+    name = None if typed_name is None else clean_name(typed_name)
+    context.signup_limit.spend(address, context.now())
+    token = random_token()
+
+    def transaction(connection: Connection) -> Player:
+        take_lock(connection, Lock.NAMES)
+        player = Player(random_id(), name or _pick_free_name(connection), context.now())
+        _require_free_name(connection, player)
+        players.add(connection, player, hash_token(token))
+        return player
+
+    return await context.database.write(transaction), token
+
+
+async def get(context: Context, token: str | None) -> Player:
+    return await context.database.read(
+        lambda connection: require_caller(connection, token, lock=False)
+    )
+
+
+async def rename(context: Context, token: str | None, typed_name: str) -> Player:
+    def transaction(connection: Connection) -> Player:
+        player = replace(require_caller(connection, token, lock=True), name=clean_name(typed_name))
+        take_lock(connection, Lock.NAMES)
+        _require_free_name(connection, player)
+        players.save_name(connection, player)
+        return player
+
+    return await context.database.write(transaction)
+
+
+async def leave(context: Context, token: str | None) -> None:
+    await context.database.write(
+        lambda connection: erase(connection, require_caller(connection, token, lock=True))
+    )
+
+
+def erase(connection: Connection, player: Player) -> None:
+    """Remove a player whose row this transaction has locked."""
+    games.disown(connection, player)
+    take_lock(connection, Lock.SCORES)
+    scores.remove_from_boards(connection, player)
+    players.remove(connection, player)
+
+
+def _require_free_name(connection: Connection, player: Player) -> None:
+    holder = players.find_by_name(connection, player.name)
+    if holder is not None and holder.id != player.id:
+        raise NameTaken(NameTaken.__doc__, fields={"name": "Is taken."})
+
+
+def _pick_free_name(connection: Connection) -> str:
+    name = f"{secrets.choice(_ADJECTIVES)} {secrets.choice(_ANIMALS)} {secrets.randbelow(990) + 10}"
+    while players.find_by_name(connection, name):
+        name += str(secrets.randbelow(10))  # Each digit makes ten times the room.
+    return name

@@ -1,0 +1,1 @@
+"""What a client is told. Fields are only ever added here: clients rely on each."""

@@ -1,0 +1,68 @@
+"""Putting the application together."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from highlow.services.context import Clock, Context, SecretPicker, utc_now
+from highlow.services.rate_limit import RateLimit
+from highlow.settings import Settings, read_settings
+from highlow.storage.database import Database
+from highlow.storage.schema import migrate
+from highlow.storage.urls import parse_url
+from highlow.web import openapi, problems
+from highlow.web.metrics import Metrics
+from highlow.web.middleware import middleware
+from highlow.web.routes import games, health, moves, players, scores
+
+
+def create_app(
+    settings: Settings | None = None,
+    *,
+    clock: Clock = utc_now,
+    pick_secret: SecretPicker = secrets.choice,
+    serving: bool = True,
+) -> FastAPI:
+    """The ASGI app, which migrates and opens its database when a server starts it.
+
+    With no settings it reads the environment. `serving=False` is for a private app that may
+    share its SQLite file with a real server, as in `highlow play`.
+    """
+    settings = settings or read_settings()
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Context]]:
+        url = parse_url(settings.database_url)
+        migrate(url)
+        game_limit = RateLimit(settings.game_rate_limit, "new games")
+        signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups")
+        with Database(url, serving=serving) as database:
+            yield {"context": Context(database, clock, pick_secret, game_limit, signup_limit)}
+
+    metrics = Metrics() if settings.metrics else None
+    app = FastAPIOffline(
+        title="Highlow",
+        summary="The number guessing game as a JSON REST API.",
+        description=openapi.DESCRIPTION,
+        version=version("highlow"),
+        license_info={"name": "MIT", "identifier": "MIT"},
+        redoc_url=None,
+        swagger_ui_parameters={"persistAuthorization": True},
+        # A route's function name is its operation id, so renaming one breaks generated clients.
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=lifespan,
+        middleware=middleware(settings, metrics),
+        exception_handlers=problems.HANDLERS,
+        redirect_slashes=False,
+        strict_content_type=False,
+    )
+    for module in (games, moves, players, scores, health):
+        app.include_router(module.router)
+    if metrics:
+        app.add_api_route("/metrics", metrics.serve, include_in_schema=False)
+    openapi.complete(app.openapi())  # FastAPI keeps the document that it returns.
+    return app

@@ -1,0 +1,71 @@
+"""Signing up, and the caller's own things."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Query, Request
+
+from highlow.errors import BodyTooLarge, InvalidRequest, NameTaken, RateLimited
+from highlow.services import games, players
+from highlow.web.answers.games import GamePage
+from highlow.web.answers.players import NewPlayer, Profile
+from highlow.web.bodies import JsonRoute
+from highlow.web.cursors import read_cursor
+from highlow.web.dependencies import Context, Token, client_address
+from highlow.web.openapi import examples
+from highlow.web.problems import BAD_BODY, BAD_TOKEN, problems
+from highlow.web.requests import OwnGamesQuery, RenameRequest, SignUpRequest
+
+router = APIRouter(prefix="/players", tags=["players"], route_class=JsonRoute)
+
+_SIGN_UPS = examples(any_free_name={}, chosen_name={"name": "Sam"})
+
+
+@router.post(
+    "", summary="Sign up", status_code=201, responses=problems(*BAD_BODY, NameTaken, RateLimited)
+)
+async def create_player(
+    body: Annotated[SignUpRequest, Body(openapi_examples=_SIGN_UPS)],
+    request: Request,
+    context: Context,
+) -> NewPlayer:
+    """Keep the `token`: only its hash is stored. In Swagger, paste it under Authorize."""
+    player, token = await players.sign_up(context, client_address(request), body.name)
+    return NewPlayer(**asdict(player), token=token)
+
+
+@router.get("/me", summary="Read your profile", responses=problems(*BAD_TOKEN))
+async def get_me(token: Token, context: Context) -> Profile:
+    """Also the way to check a token."""
+    return Profile(**asdict(await players.get(context, token)))
+
+
+@router.patch(
+    "/me", summary="Change your name", responses=problems(*BAD_TOKEN, *BAD_BODY, NameTaken)
+)
+async def rename_me(
+    body: Annotated[RenameRequest, Body(openapi_examples=examples(new_name={"name": "Robin"}))],
+    token: Token,
+    context: Context,
+) -> Profile:
+    """Your games and scores show the new name, and the old one is free."""
+    return Profile(**asdict(await players.rename(context, token, body.name)))
+
+
+@router.delete(
+    "/me", summary="Remove yourself", status_code=204, responses=problems(*BAD_TOKEN, BodyTooLarge)
+)
+async def delete_me(token: Token, context: Context) -> None:
+    """Frees your name, ends your token, takes you off the leaderboards and deletes your
+    unfinished games. Finished games stay, as a guest's."""
+    await players.leave(context, token)
+
+
+@router.get("/me/games", summary="List your games", responses=problems(*BAD_TOKEN, InvalidRequest))
+async def list_my_games(
+    query: Annotated[OwnGamesQuery, Query()], token: Token, context: Context
+) -> GamePage:
+    """Last started first. With `status=in_progress`, the ones that you can resume."""
+    after, _ = read_cursor(query.cursor)
+    page = await games.list_own(context, token, query.difficulty, query.status, after, query.limit)
+    return GamePage.of(page, context.now())
