@@ -1,0 +1,1 @@
+"""Run with `make bench` and `make bench-scale`; docs/performance.md has the method."""

@@ -1,0 +1,1 @@
+"""The designs that Highlow is measured against."""

@@ -1,0 +1,156 @@
+"""Whole games under load: Highlow against its rivals, in short interleaved rounds."""
+
+import argparse
+import json
+import resource
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import httpx
+
+from benchmarks.servers import Server, running
+from tests.support.postgres import find_binaries, new_database, running_cluster
+
+PLAYERS = 500
+MEMORY_REQUESTS = 200_000
+
+
+@dataclass
+class Load:
+    """One kind of traffic on one server, and what each round of it measured."""
+
+    name: str
+    server: Server
+    players: Path | None = None
+    connections: int = 64
+    rounds: list[dict[str, float]] = field(default_factory=list)
+
+    def measure(self, seconds: int) -> dict[str, float]:
+        command = ["wrk", "-t1", f"-c{self.connections}", f"-d{seconds}s", "--timeout=30s"]
+        command += ["-s", str(Path(__file__).with_name("play.lua")), self.server.url]
+        command += ["--", str(self.players)] if self.players else []
+        server_before, wrk_before = self.server.cpu_seconds(), _wrk_cpu_seconds()
+        output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        figures: dict[str, float] = json.loads(output.splitlines()[-1])
+        return figures | {
+            "rate": figures["requests"] / figures["seconds"],
+            "cpu_us": (self.server.cpu_seconds() - server_before) / figures["requests"] * 1e6,
+            "wrk_share": (_wrk_cpu_seconds() - wrk_before) / figures["seconds"],
+        }
+
+
+def _wrk_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def sign_up(server: Server, file: Path) -> Path:
+    with httpx.Client(base_url=server.url, trust_env=False) as client:
+        players = [client.post("/players").raise_for_status().json() for _ in range(PLAYERS)]
+    file.write_text("".join(f"{player['id']} {player['token']}\n" for player in players))
+    return file
+
+
+def compare(pairs: list[tuple[Load, Load]], rounds: int, seconds: int) -> bool:
+    """Print each load's figures and each pair's ratio, and say whether all went without error."""
+    loads = list({load.name: load for pair in pairs for load in pair}.values())
+    for load in loads:
+        load.measure(2)  # Warm up.
+    for number in range(rounds):
+        for load in loads[:: -1 if number % 2 else 1]:
+            load.rounds.append(load.measure(seconds))
+
+    print("| load | requests/s | median ms | p99 ms | CPU µs/request | wrk CPU | wins | errors |")
+    print("|---" * 8 + "|")
+    for load in loads:
+        middle = {key: median(each[key] for each in load.rounds) for key in load.rounds[0]}
+        wins, errors = (sum(each[key] for each in load.rounds) for key in ("wins", "errors"))
+        print(
+            f"| {load.name} | {middle['rate']:,.0f} | {middle['p50_ms']:.0f} "
+            f"| {middle['p99_ms']:.0f} | {middle['cpu_us']:,.0f} | {middle['wrk_share']:.0%} "
+            f"| {wins:,} | {errors} |"
+        )
+    print("\n| throughput of | against | median ratio | lowest | highest |\n" + "|---" * 5 + "|")
+    for ours, theirs in pairs:
+        ratios = [a["rate"] / b["rate"] for a, b in zip(ours.rounds, theirs.rounds, strict=True)]
+        spread = f"{median(ratios):.2f} | {min(ratios):.2f} | {max(ratios):.2f}"
+        print(f"| {ours.name} | {theirs.name} | {spread} |")
+    print(flush=True)
+    return not any(each["errors"] for load in loads for each in load.rounds)
+
+
+def on_sqlite(stack: ExitStack, folder: Path) -> list[tuple[Load, Load]]:
+    highlow, memory, orm = (
+        stack.enter_context(running(design, f"sqlite:///{folder}/{design}.db"))
+        for design in ("highlow", "memory", "orm")
+    )
+    guests = Load("Highlow, guests", highlow)
+    return [
+        (Load("Highlow, guests, 512 connections", highlow, connections=512), guests),
+        (guests, Load("in memory, guests", memory)),
+        (guests, Load("ORM, guests", orm)),
+        (
+            Load("Highlow, players", highlow, sign_up(highlow, folder / "highlow.txt")),
+            Load("ORM, players", orm, sign_up(orm, folder / "orm.txt")),
+        ),
+    ]
+
+
+def on_postgres(stack: ExitStack, folder: Path) -> list[tuple[Load, Load]]:
+    if not find_binaries():
+        sys.exit("This part needs PostgreSQL's server programs (Debian: postgresql).")
+    cluster = stack.enter_context(running_cluster())
+    two, one, orm = (
+        stack.enter_context(running(design, stack.enter_context(new_database(cluster.url)), count))
+        for design, count in (("highlow", 2), ("highlow", 1), ("orm", 1))
+    )
+    guests = Load("Highlow, guests", one)
+    return [
+        (Load("Highlow, guests, two workers", two), guests),
+        (guests, Load("ORM, guests", orm)),
+        (
+            Load("Highlow, players", one, sign_up(one, folder / "highlow.txt")),
+            Load("ORM, players", orm, sign_up(orm, folder / "orm.txt")),
+        ),
+    ]
+
+
+def watch_memory(folder: Path) -> bool:
+    with running("highlow", f"sqlite:///{folder}/highlow.db") as server:
+        load, requests, errors = Load("Highlow", server), 0.0, 0.0
+        print("| requests | resident MB |\n|---|---|")
+        while requests < MEMORY_REQUESTS:
+            figures = load.measure(10)
+            requests, errors = requests + figures["requests"], errors + figures["errors"]
+            print(f"| {requests:,.0f} | {server.resident_megabytes():.1f} |", flush=True)
+    return not errors
+
+
+def main() -> None:
+    parts = {"sqlite": on_sqlite, "postgres": on_postgres}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=[*parts, "memory"])
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--seconds", type=int, default=4)
+    options = parser.parse_args()
+    if not shutil.which("wrk"):
+        sys.exit("The benchmark needs wrk (Debian: wrk).")
+    for part in [options.only] if options.only else [*parts, "memory"]:
+        print(f"## {part}\n", flush=True)
+        with TemporaryDirectory() as folder, ExitStack() as stack:
+            if part == "memory":
+                clean = watch_memory(Path(folder))
+            else:
+                clean = compare(parts[part](stack, Path(folder)), options.rounds, options.seconds)
+        if not clean:
+            sys.exit("Some requests failed, so these figures mean little.")
+
+
+if __name__ == "__main__":
+    main()
