@@ -26,6 +26,12 @@ class Server:
         stats = [Path(f"/proc/{pid}/stat").read_text().split() for pid in (self.pid, *workers)]
         return sum(int(stat[13]) + int(stat[14]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 
+    def wait_until_idle(self) -> None:
+        before = 0.0
+        while (now := self.cpu_seconds()) - before > 0.015:
+            before = now
+            time.sleep(0.2)
+
     def resident_megabytes(self) -> float:
         pages = int(Path(f"/proc/{self.pid}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGE_SIZE") / 1e6

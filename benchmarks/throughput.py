@@ -37,6 +37,7 @@ class Load:
         command += ["--", str(self.players)] if self.players else []
         server_before, wrk_before = self.server.cpu_seconds(), _wrk_cpu_seconds()
         output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        self.server.wait_until_idle()  # Or its backlog would slow the next server down.
         figures: dict[str, float] = json.loads(output.splitlines()[-1])
         return figures | {
             "rate": figures["requests"] / figures["seconds"],

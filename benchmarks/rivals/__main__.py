@@ -2,14 +2,12 @@
 
 import os
 import sys
+from importlib import import_module
 
 import uvicorn
 
-from highlow.cli.serve import UVICORN_OPTIONS
+from highlow.cli.serve import UVICORN_OPTIONS, calm_garbage_collector
 
-uvicorn.run(
-    f"benchmarks.rivals.{sys.argv[1]}:create_app",
-    factory=True,
-    port=int(os.environ["HIGHLOW_PORT"]),
-    **UVICORN_OPTIONS,
-)
+app = import_module(f"benchmarks.rivals.{sys.argv[1]}").create_app()
+calm_garbage_collector()
+uvicorn.run(app, port=int(os.environ["HIGHLOW_PORT"]), **UVICORN_OPTIONS)

@@ -53,7 +53,12 @@ def new_game(game_id: str, secret: int, nonce: str, created_at: datetime) -> dic
 
 def draw() -> tuple[str, int, str, datetime]:
     """A new game's id, secret, nonce and start."""
-    return secrets.token_hex(16), secrets.randbelow(100) + 1, secrets.token_hex(16), datetime.now(UTC)
+    return (
+        secrets.token_hex(16),
+        secrets.randbelow(100) + 1,
+        secrets.token_hex(16),
+        datetime.now(UTC),
+    )
 
 
 def play(game: dict[str, Any], secret: int, nonce: str, guess: int) -> dict[str, Any]:

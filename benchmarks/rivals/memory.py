@@ -20,6 +20,9 @@ def create_app() -> FastAPI:
 
     @app.post("/games/{game_id}/guesses", response_model=GuessResult)
     async def make_guess(game_id: str, body: NewGuess) -> dict[str, Any]:
-        return play(*games[game_id], body.guess)
+        result = play(*games[game_id], body.guess)
+        if result["game"]["finished_at"]:
+            del games[game_id]  # A growing heap would slow it down, and lower the ceiling.
+        return result
 
     return app

@@ -1,5 +1,6 @@
 """Running the app under uvicorn."""
 
+import gc
 import os
 import signal
 import socket
@@ -19,6 +20,7 @@ from highlow.errors import CommandError
 from highlow.settings import Settings
 from highlow.storage.schema import migrate
 from highlow.storage.urls import describe, parse_url, sqlite_file
+from highlow.web.app import create_app
 
 UVICORN_OPTIONS: dict[str, Any] = {
     "access_log": False,  # The app logs each request itself, with its id.
@@ -56,7 +58,7 @@ def serve(settings: Settings) -> None:
         address = _address(listener)
         print(f"Play  {address}/\nDocs  {address}/docs\nData  {describe(url)}", flush=True)
         config = uvicorn.Config(
-            "highlow:create_app", factory=True, workers=settings.workers, **UVICORN_OPTIONS
+            f"{__name__}:create_worker_app", factory=True, workers=settings.workers, **UVICORN_OPTIONS
         )
         if settings.workers == 1:
             uvicorn.Server(config).run([listener])
@@ -65,6 +67,18 @@ def serve(settings: Settings) -> None:
             supervisor.run()
             if any(each.exitcode == STARTUP_FAILURE for each in supervisor.processes):
                 raise CommandError("A worker could not start. The log above says why.")
+
+
+def create_worker_app() -> ASGIApp:
+    app = create_app()
+    calm_garbage_collector()
+    return app
+
+
+def calm_garbage_collector() -> None:
+    """By default it runs every few requests, and now and then walks all that was imported."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty, Setup
 from highlow.storage.pages import Page, Position, cut_page
+from highlow.storage.prepared import Prepared
 from highlow.storage.tables import games, players
 
 GAMES = select(
@@ -28,10 +29,11 @@ GAMES = select(
     *players.c["id", "name", "created_at"],
 ).select_from(games.outerjoin(players))
 
-_FIND = GAMES.where(games.c.id == bindparam("game_id"))
-_FIND_LOCKED = _FIND.with_for_update(of=games)
-_INSERT = insert(games)
-_UPDATE = update(games).where(games.c.id == bindparam("game_id"))
+_THIS_GAME = games.c.id == bindparam("game_id")
+_FIND = Prepared(GAMES.where(_THIS_GAME))
+_FIND_LOCKED = Prepared(GAMES.where(_THIS_GAME).with_for_update(of=games))
+_INSERT = Prepared(insert(games))
+_UPDATE = Prepared(update(games).where(_THIS_GAME))
 
 
 def game_from(row: Sequence[Any]) -> Game:
@@ -43,8 +45,8 @@ def game_from(row: Sequence[Any]) -> Game:
 
 
 def find(connection: Connection, game_id: str, *, lock: bool) -> Game | None:
-    row = connection.execute(_FIND_LOCKED if lock else _FIND, {"game_id": game_id}).first()
-    return game_from(row) if row else None
+    rows = (_FIND_LOCKED if lock else _FIND).run(connection, {"game_id": game_id})
+    return game_from(rows[0]) if rows else None
 
 
 def add(connection: Connection, game: Game) -> None:
@@ -59,11 +61,11 @@ def add(connection: Connection, game: Game) -> None:
         "nonce": game.nonce,
         "created_at": game.created_at,
     }
-    connection.execute(_INSERT, row | _changing_columns(game))
+    _INSERT.run(connection, row | _changing_columns(game))
 
 
 def save(connection: Connection, game: Game) -> None:
-    connection.execute(_UPDATE, {"game_id": game.id} | _changing_columns(game))
+    _UPDATE.run(connection, {"game_id": game.id} | _changing_columns(game))
 
 
 def _changing_columns(game: Game) -> dict[str, Any]:

@@ -1,17 +1,22 @@
 """Reading and writing players."""
 
-from sqlalchemy import Connection, Executable, bindparam, delete, insert, select, update
+from sqlalchemy import Column, Connection, bindparam, delete, insert, select, update
 
 from highlow.rules.players import Player, name_key
+from highlow.storage.prepared import Prepared
 from highlow.storage.tables import players
 
-_PLAYERS = select(players.c.id, players.c.name, players.c.created_at)
-_BY_ID = _PLAYERS.where(players.c.id == bindparam("key"))
-_BY_NAME = _PLAYERS.where(players.c.name_key == bindparam("key"))
-_BY_TOKEN = _PLAYERS.where(players.c.token_hash == bindparam("key"))
-# FOR NO KEY UPDATE: a player does one thing at a time, and is not removed in the middle of it.
-_BY_NAME_LOCKED = _BY_NAME.with_for_update(key_share=True)
-_BY_TOKEN_LOCKED = _BY_TOKEN.with_for_update(key_share=True)
+
+def _lookup(column: Column[str], *, lock: bool = False) -> Prepared:
+    query = select(*players.c["id", "name", "created_at"]).where(column == bindparam("key"))
+    # FOR NO KEY UPDATE: a player does one thing at a time, and is not removed in the middle of it.
+    return Prepared(query.with_for_update(key_share=True) if lock else query)
+
+
+_BY_ID = _lookup(players.c.id)
+_BY_NAME, _BY_NAME_LOCKED = _lookup(players.c.name_key), _lookup(players.c.name_key, lock=True)
+_BY_TOKEN = _lookup(players.c.token_hash)
+_BY_TOKEN_LOCKED = _lookup(players.c.token_hash, lock=True)
 
 
 def find(connection: Connection, player_id: str) -> Player | None:
@@ -47,6 +52,6 @@ def _name_columns(player: Player) -> dict[str, str]:
     return {"name": player.name, "name_key": name_key(player.name)}
 
 
-def _one(connection: Connection, query: Executable, key: str) -> Player | None:
-    row = connection.execute(query, {"key": key}).first()
-    return Player(*row) if row else None
+def _one(connection: Connection, lookup: Prepared, key: str) -> Player | None:
+    rows = lookup.run(connection, {"key": key})
+    return Player(*rows[0]) if rows else None

@@ -7,14 +7,19 @@ from highlow.rules.scores import Board, Period, Win
 from highlow.rules.setup import Difficulty
 from highlow.storage.games import GAMES, game_from
 from highlow.storage.pages import Page, Position, cut_page
+from highlow.storage.prepared import Prepared
 from highlow.storage.tables import bests, games, records, tallies
 
-_RECORD = select(records.c.score, records.c.game_id).where(
-    records.c.difficulty == bindparam("difficulty")
+_RECORD = Prepared(
+    select(records.c.score, records.c.game_id).where(
+        records.c.difficulty == bindparam("difficulty")
+    )
 )
-_PLAYER_BESTS = select(bests.c.board, bests.c.score, bests.c.game_id).where(
-    bests.c.player_id == bindparam("player_id"),
-    bests.c.board.in_([bindparam(period.value) for period in Period]),
+_PLAYER_BESTS = Prepared(
+    select(bests.c.board, bests.c.score, bests.c.game_id).where(
+        bests.c.player_id == bindparam("player_id"),
+        bests.c.board.in_([bindparam(period.value) for period in Period]),
+    )
 )
 _RECORD_GAMES = GAMES.where(games.c.id.in_(select(records.c.game_id)))
 _BEST_GAMES = GAMES.join(bests, bests.c.game_id == games.c.id)
@@ -31,13 +36,13 @@ def enter_for_record(connection: Connection, win: Win) -> bool:
     """Make a win the record if it beats it, and say whether it now is. A repeat does no harm."""
     difficulty = win.game.setup.difficulty.value
     entry = {"score": win.score, "game_id": win.game.id}
-    record = connection.execute(_RECORD, {"difficulty": difficulty}).first()
-    if record is None:
-        connection.execute(insert(records), {"difficulty": difficulty} | entry)
-    elif win.score < record.score:
-        connection.execute(update(records).where(records.c.difficulty == difficulty), entry)
-    else:
-        return bool(record.game_id == win.game.id)
+    match _RECORD.run(connection, {"difficulty": difficulty}):
+        case [[score, game_id]] if score <= win.score:
+            return bool(game_id == win.game.id)
+        case []:
+            connection.execute(insert(records), {"difficulty": difficulty} | entry)
+        case _:
+            connection.execute(update(records).filter_by(difficulty=difficulty), entry)
     return True
 
 
@@ -47,7 +52,7 @@ def enter_on_boards(connection: Connection, win: Win, player: Player) -> bool:
     keys = {
         each.value: Board(win.game.setup.difficulty, each, win.finished_at).key for each in Period
     }
-    rows = connection.execute(_PLAYER_BESTS, {"player_id": player.id} | keys)
+    rows = _PLAYER_BESTS.run(connection, {"player_id": player.id} | keys)
     held = {board: (score, game_id) for board, score, game_id in rows}
     entry = {"score": win.score, "finished_at": win.finished_at, "game_id": win.game.id}
     for key in keys.values():

@@ -52,16 +52,14 @@ def create_app(
         license_info={"name": "MIT", "identifier": "MIT"},
         redoc_url=None,
         swagger_ui_parameters={"persistAuthorization": True},
-        # A route's function name is its operation id, so renaming one breaks generated clients.
-        generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
         middleware=middleware(settings, metrics),
         exception_handlers=problems.HANDLERS,
         redirect_slashes=False,
-        strict_content_type=False,
     )
     for module in (games, moves, players, scores, health):
-        app.include_router(module.router)
+        # Not `include_router`, which matches each request twice.
+        app.routes.extend(module.router.routes)
     if metrics:
         app.add_api_route("/metrics", metrics.serve, include_in_schema=False)
     openapi.complete(app.openapi())  # FastAPI keeps the document that it returns.

@@ -14,6 +14,7 @@ Every error is `application/problem+json`, with a `code` for programs and a `det
 Ignore fields that you do not know: later releases add, and never rename or remove.
 """
 
+_TOKEN = {"type": "http", "scheme": "bearer", "description": "The `token` from POST /players."}
 _HEADERS = {
     ("create_game", "201"): ("Location", "string", "The path of the new game."),
     (None, "401"): ("WWW-Authenticate", "string", "Always `Bearer`."),
@@ -36,11 +37,13 @@ def complete(document: dict[str, Any]) -> None:
     del schemas["HTTPValidationError"], schemas["ValidationError"]
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     schemas.update(problem.pop("$defs"), Problem=problem)
+    document["components"]["securitySchemes"] = {"token": _TOKEN}
     for path, operations in document["paths"].items():
         for operation in operations.values():
             _correct_responses(operation)
-            if "security" in operation and not path.startswith("/players/me"):
-                operation["security"].append({})  # Guests are welcome too.
+            if "401" in operation["responses"]:  # A route that can refuse a token reads one.
+                guests: list[dict[str, Any]] = [] if path.startswith("/players/me") else [{}]
+                operation["security"] = [{"token": []}, *guests]
             if body := operation.get("requestBody"):
                 name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
                 body["required"] = "required" in schemas[name]  # No body is read as {}.

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated, Any
 
+from fastapi import Path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from highlow.errors import InvalidRequest
@@ -44,6 +45,7 @@ def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
 Whole = BeforeValidator(_whole_number)
 Bound = Annotated[int, Field(ge=-LARGEST_BOUND, le=LARGEST_BOUND), Whole]
 AnyDifficulty = Annotated[Difficulty, one_of(Difficulty)]
+GameId = Annotated[str, Path(description="The `id` from POST /games.")]
 
 
 class Fields(BaseModel):

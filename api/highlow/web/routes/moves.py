@@ -17,14 +17,13 @@ from highlow.errors import (
 )
 from highlow.services import moves
 from highlow.web.answers.games import Game, GuessResult, HintResult
-from highlow.web.bodies import Handler, JsonRoute
-from highlow.web.dependencies import Context, GameId, Token, bearer_token, get_context
+from highlow.web.calls import Call, CallRoute, Handler
 from highlow.web.openapi import examples
 from highlow.web.problems import BAD_BODY, BAD_TOKEN, problems
-from highlow.web.requests import GuessRequest, HintRequest
+from highlow.web.requests import GameId, GuessRequest, HintRequest
 
 
-class _MoveRoute(JsonRoute):
+class _MoveRoute(CallRoute):
     """Blames the body only once the game exists, is the caller's and goes on.
 
     Fixing a body is no use otherwise, but FastAPI checks it before a route has a say.
@@ -37,8 +36,8 @@ class _MoveRoute(JsonRoute):
             try:
                 return await handle(request)
             except (MalformedJson, InvalidRequest, RequestValidationError):
-                context, token = await get_context(request), await bearer_token(request)
-                await moves.require_turn(context, request.path_params["game_id"], token)
+                call = Call(request.scope)
+                await moves.require_turn(call.context, call.path_params["game_id"], call.token)
                 raise
 
         return handle_move
@@ -57,11 +56,12 @@ _NO_ACCESS = (GameNotFound, *BAD_TOKEN, NotYourGame)
 async def make_guess(
     game_id: GameId,
     body: Annotated[GuessRequest, Body(openapi_examples=examples(middle={"guess": 50}))],
-    token: Token,
-    context: Context,
+    call: Call,
 ) -> GuessResult:
     """A refused guess costs nothing. Nor does the same number again, so a resend is safe."""
-    return GuessResult.of(await moves.guess(context, game_id, token, body.guess), context.now())
+    return GuessResult.of(
+        await moves.guess(call.context, game_id, call.token, body.guess), call.context.now()
+    )
 
 
 @router.post(
@@ -74,15 +74,14 @@ async def take_hint(
     body: Annotated[
         HintRequest, Body(openapi_examples=examples(next={}, first={"hint_number": 1}))
     ],
-    token: Token,
-    context: Context,
+    call: Call,
 ) -> HintResult:
     """Three a game: odd or even, then twice which half. Each adds one to the score."""
-    outcome = await moves.take_hint(context, game_id, token, body.hint_number)
-    return HintResult.of_outcome(outcome, context.now())
+    outcome = await moves.take_hint(call.context, game_id, call.token, body.hint_number)
+    return HintResult.of_outcome(outcome, call.context.now())
 
 
 @router.post("/give-up", summary="Give up", responses=problems(*_NO_ACCESS, BodyTooLarge))
-async def give_up(game_id: GameId, token: Token, context: Context) -> Game:
+async def give_up(game_id: GameId, call: Call) -> Game:
     """Ends the game and shows the number. A finished game comes back unchanged."""
-    return Game.of(await moves.give_up(context, game_id, token), context.now())
+    return Game.of(await moves.give_up(call.context, game_id, call.token), call.context.now())

@@ -17,13 +17,13 @@ from highlow.web.answers.scores import (
     PlayerStats,
     Score,
 )
+from highlow.web.calls import Call, CallRoute
 from highlow.web.cursors import read_cursor
-from highlow.web.dependencies import Context, Token
 from highlow.web.openapi import examples
 from highlow.web.problems import BAD_TOKEN, problems
 from highlow.web.requests import LeaderboardQuery, one_of
 
-router = APIRouter(tags=["scores"])
+router = APIRouter(tags=["scores"], route_class=CallRoute)
 
 RankedDifficulty = Annotated[
     Difficulty,
@@ -36,9 +36,9 @@ PlayerId = Annotated[
 
 
 @router.get("/best-scores", summary="List the server's records", responses=problems())
-async def list_best_scores(context: Context) -> BestScores:
+async def list_best_scores(call: Call) -> BestScores:
     """The best win at each ranked difficulty, guests included."""
-    records = {level: Score.of(win) for level, win in (await scores.records(context)).items()}
+    records = {level: Score.of(win) for level, win in (await scores.records(call.context)).items()}
     return BestScores(items=[BestScore(difficulty=each, best=records.get(each)) for each in RANKED])
 
 
@@ -50,14 +50,15 @@ async def list_best_scores(context: Context) -> BestScores:
 async def get_leaderboard(
     difficulty: RankedDifficulty,
     query: Annotated[LeaderboardQuery, Query()],
-    token: Token,
-    context: Context,
+    call: Call,
 ) -> Leaderboard:
     """A best score is largely luck, so boards also start afresh each UTC day and ISO week."""
     after, period = read_cursor(query.cursor)
     # A cursor names a win on the board of its first page, so a walk survives midnight.
-    board = Board(difficulty, period or query.period, after.time if after else context.now())
-    return Leaderboard.of(await scores.standings(context, token, board, after, query.limit))
+    board = Board(difficulty, period or query.period, after.time if after else call.context.now())
+    return Leaderboard.of(
+        await scores.standings(call.context, call.token, board, after, query.limit)
+    )
 
 
 @router.get(
@@ -65,7 +66,7 @@ async def get_leaderboard(
     summary="Read a player's statistics",
     responses=problems(*BAD_TOKEN, PlayerNotFound),
 )
-async def get_player_stats(player_id: PlayerId, token: Token, context: Context) -> PlayerStats:
+async def get_player_stats(player_id: PlayerId, call: Call) -> PlayerStats:
     """Public. Only `me` needs a token."""
-    player, items = await scores.statistics(context, token, player_id)
+    player, items = await scores.statistics(call.context, call.token, player_id)
     return PlayerStats(player=Player.of(player), items=[DifficultyStats.of(each) for each in items])
