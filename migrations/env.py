@@ -6,7 +6,7 @@ from alembic import context
 from sqlalchemy import Connection
 
 from highlow.settings import read_settings
-from highlow.storage.pool import Pool
+from highlow.storage.sessions import Session
 from highlow.storage.tables import metadata
 from highlow.storage.urls import parse_url
 
@@ -20,5 +20,5 @@ if "connection" in context.config.attributes:
     run_migrations(context.config.attributes["connection"])
 else:
     url = parse_url(read_settings().database_url)
-    with closing(Pool(url, writes=True)) as pool, pool.transaction() as connection:
+    with closing(Session(url, writes=True)) as session, session.transaction() as connection:
         run_migrations(connection)

@@ -58,7 +58,10 @@ def serve(settings: Settings) -> None:
         address = _address(listener)
         print(f"Play  {address}/\nDocs  {address}/docs\nData  {describe(url)}", flush=True)
         config = uvicorn.Config(
-            f"{__name__}:create_worker_app", factory=True, workers=settings.workers, **UVICORN_OPTIONS
+            f"{__name__}:create_worker_app",
+            factory=True,
+            workers=settings.workers,
+            **UVICORN_OPTIONS,
         )
         if settings.workers == 1:
             uvicorn.Server(config).run([listener])

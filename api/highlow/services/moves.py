@@ -12,7 +12,7 @@ from highlow.services.context import Context
 from highlow.services.games import load
 from highlow.services.identity import find_caller
 from highlow.storage import games, scores
-from highlow.storage.pool import Lock, take_lock
+from highlow.storage.sessions import Lock, take_lock
 
 
 class GuessOutcome(NamedTuple):

@@ -10,7 +10,7 @@ from highlow.rules.players import Player, clean_name
 from highlow.services.context import Context
 from highlow.services.identity import hash_token, random_id, random_token, require_caller
 from highlow.storage import games, players, scores
-from highlow.storage.pool import Lock, take_lock
+from highlow.storage.sessions import Lock, take_lock
 
 _ADJECTIVES = ("Bold", "Brisk", "Calm", "Clever", "Eager", "Keen", "Lucky", "Nimble", "Wise")
 _ANIMALS = ("Badger", "Falcon", "Gecko", "Heron", "Lynx", "Otter", "Panda", "Robin", "Yak")

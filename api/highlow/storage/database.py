@@ -10,14 +10,14 @@ from typing import Any, Generic, Self, TypeVar
 from sqlalchemy import URL, Connection
 
 from highlow.errors import StorageUnavailable
-from highlow.storage.pool import COMMAND_LOCK_SECONDS, Pool
+from highlow.storage.sessions import COMMAND_LOCK_SECONDS, Session
 from highlow.storage.urls import sqlite_file
 
 T = TypeVar("T")
 
 MOST_WAITING = 1024
 DEADLINE_SECONDS = 8
-READERS, POSTGRES_WRITERS = 4, 6
+READERS, POSTGRES_WRITERS = 4, 4
 
 
 class Database:
@@ -61,11 +61,11 @@ class _Lane:
     def __init__(
         self, url: URL, *, writes: bool, threads: int, batched: bool, serving: bool
     ) -> None:
-        self._pool = Pool(url, writes=writes, size=threads, serving=serving)
         self._batched = batched
         self._deadline = DEADLINE_SECONDS if serving else 10 * COMMAND_LOCK_SECONDS
         self._queue: SimpleQueue[_Job[Any] | None] = SimpleQueue()
-        self._threads = [Thread(target=self._work, daemon=True) for _ in range(threads)]
+        sessions = [Session(url, writes=writes, serving=serving) for _ in range(threads)]
+        self._threads = [Thread(target=self._work, args=[each], daemon=True) for each in sessions]
         for thread in self._threads:
             thread.start()
 
@@ -87,13 +87,12 @@ class _Lane:
             self._queue.put(None)
         for thread in self._threads:
             thread.join(timeout=1)  # One that is stuck has nobody waiting for it any more.
-        self._pool.close()
 
     def _expire(self, job: _Job[Any]) -> None:
         if not job.answer.done():
             job.answer.set_exception(StorageUnavailable(f"no answer in {self._deadline} seconds"))
 
-    def _work(self) -> None:
+    def _work(self, session: Session) -> None:
         while first := self._queue.get():
             jobs = [first]
             while self._batched and not self._queue.empty():
@@ -103,39 +102,42 @@ class _Lane:
                 jobs.append(job)
             # Work that nobody waits for is dropped, so that a backlog clears at once.
             if jobs := [job for job in jobs if not job.answer.done()]:
-                self._transact(jobs)
+                _transact(session, jobs)
                 jobs[0].answer.get_loop().call_soon_threadsafe(_deliver, jobs)
+        session.close()
 
-    def _transact(self, jobs: list[_Job[Any]]) -> None:
-        try:
-            with self._pool.transaction() as connection:
-                if len(jobs) == 1:
-                    jobs[0].result = jobs[0].work(connection)
-                else:
-                    for job in jobs:
-                        self._run_apart(job, connection)
-        except StorageUnavailable as error:
-            # Refusals go too: they may rest on writes of this batch that are now undone.
-            for job in jobs:
-                job.error = StorageUnavailable(error.cause)
-        except Exception as error:
-            for job in jobs:
-                job.error = error
 
-    def _run_apart(self, job: _Job[Any], connection: Connection) -> None:
-        """Run one job of a batch so that, if it raises, the others are not disturbed."""
-        # On the driver, because `begin_nested` costs as much as the job itself.
-        driver: Any = connection.connection.driver_connection
-        driver.execute("SAVEPOINT job")
-        try:
-            job.result = job.work(connection)
-        except self._pool.errors:
-            # SQLite may have rolled everything back, and a later commit would not say so.
-            raise
-        except Exception as error:
+def _transact(session: Session, jobs: list[_Job[Any]]) -> None:
+    try:
+        with session.transaction() as connection:
+            if len(jobs) == 1:
+                jobs[0].result = jobs[0].work(connection)
+            else:
+                for job in jobs:
+                    _run_apart(session, job, connection)
+    except StorageUnavailable as error:
+        # Refusals go too: they may rest on writes of this batch that are now undone.
+        for job in jobs:
+            job.error = StorageUnavailable(error.cause)
+    except Exception as error:
+        for job in jobs:
             job.error = error
-            driver.execute("ROLLBACK TO job")
-        driver.execute("RELEASE job")
+
+
+def _run_apart(session: Session, job: _Job[Any], connection: Connection) -> None:
+    """Run one job of a batch so that, if it raises, the others are not disturbed."""
+    # On the driver, because `begin_nested` costs as much as the job itself.
+    driver: Any = connection.connection.driver_connection
+    driver.execute("SAVEPOINT job")
+    try:
+        job.result = job.work(connection)
+    except session.errors:
+        # SQLite may have rolled everything back, and a later commit would not say so.
+        raise
+    except Exception as error:
+        job.error = error
+        driver.execute("ROLLBACK TO job")
+    driver.execute("RELEASE job")
 
 
 def _deliver(jobs: list[_Job[Any]]) -> None:

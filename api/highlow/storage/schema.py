@@ -13,7 +13,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection
 
 from highlow.errors import CommandError, StorageUnavailable
-from highlow.storage.pool import COMMAND_LOCK_SECONDS, Lock, Pool, take_lock
+from highlow.storage.sessions import COMMAND_LOCK_SECONDS, Lock, Session, take_lock
 from highlow.storage.urls import describe, sqlite_file
 
 
@@ -62,7 +62,7 @@ def _known_revision(url: URL, connection: Connection) -> str | None:
 @contextmanager
 def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
     try:
-        with closing(Pool(url, writes=writes)) as pool, pool.transaction() as connection:
+        with closing(Session(url, writes=writes)) as session, session.transaction() as connection:
             yield connection
     except StorageUnavailable as error:
         raise CommandError(f"Cannot use {describe(url)}: {error.cause}") from None

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, text
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, text
 from sqlalchemy.exc import DBAPIError
 
 from highlow.errors import CommandError, StorageUnavailable
@@ -16,53 +16,58 @@ from highlow.storage.urls import sqlite_file
 SERVER_LOCK_SECONDS, COMMAND_LOCK_SECONDS = 2, 60
 
 
-class Pool:
-    """Connections that all read or all write. `serving` is false in every command but `serve`."""
+class Session:
+    """One thread's connection, which either reads or writes. It opens, and reopens, on demand.
 
-    def __init__(self, url: URL, *, writes: bool, size: int = 1, serving: bool = False) -> None:
+    `serving` is false in every command but `serve`.
+    """
+
+    def __init__(self, url: URL, *, writes: bool, serving: bool = False) -> None:
         open_engine = _open_sqlite if sqlite_file(url) else _open_postgres
-        self.engine, self._begin = open_engine(
+        self._engine, self._begin_sql = open_engine(
             url,
             writes=writes,
             serving=serving,
-            # Each thread holds one connection at most, so none ever waits for the pool.
-            pool_size=size,
-            # The driver opens no transaction by itself: `_begin` says what kind it is.
+            poolclass=NullPool,
+            # The driver opens no transaction by itself: `_begin_sql` says what kind it is.
             isolation_level="AUTOCOMMIT",
             # An error would otherwise carry the secret or a token's hash into the log.
             hide_parameters=True,
         )
-        self.errors = (DBAPIError, self.engine.dialect.loaded_dbapi.Error)
+        self._connection: Connection | None = None
+        self.errors = (DBAPIError, self._engine.dialect.loaded_dbapi.Error)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """Commit if the block ends well, and roll back if it raises."""
         try:
-            with self.engine.connect() as connection:
-                try:
-                    self._start(connection)
-                    yield connection
-                    connection.commit()
-                except self.errors:
-                    connection.invalidate()  # Who knows what state the failure left it in.
-                    raise
+            connection = self._begin()
+            with connection.begin():
+                yield connection
         except self.errors as error:
+            self.close()  # Who knows what state the failure left it in.
             # Only the first line: PostgreSQL's later ones can quote a row, secret and all.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StorageUnavailable(cause) from None
 
-    def _start(self, connection: Connection) -> None:
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.invalidate()  # Closes the driver's connection, even a broken one.
+            self._connection = None
+
+    def _begin(self) -> Connection:
+        dialect, was_idle = self._engine.dialect, self._connection is not None
+        self._connection = self._connection or self._engine.connect()
+        driver: Any = self._connection.connection.driver_connection
         try:
-            connection.exec_driver_sql(self._begin)
-        except DBAPIError as error:
-            if not error.connection_invalidated:
+            driver.execute(self._begin_sql)
+        except dialect.loaded_dbapi.Error as error:
+            if not (was_idle and dialect.is_disconnect(error, driver, None)):
                 raise
             # The connection died while idle, as all do in a restart. Nothing has run yet.
-            connection.rollback()
-            connection.exec_driver_sql(self._begin)
-
-    def close(self) -> None:
-        self.engine.dispose()
+            self.close()
+            return self._begin()
+        return self._connection
 
 
 class Lock(IntEnum):
