@@ -52,8 +52,8 @@ def describe_grade(graded: GradedGuess) -> str:
             )
         case Grade.SLOW:
             return (
-                f"{guess.number} kept your chance to win, but takes more guesses on average "
-                f"than {best}, which splits the remaining numbers better."
+                f"{guess.number} kept your chance to win, but is a slower way there. "
+                f"To need fewer attempts on average, guess {best}."
             )
         case Grade.BEST if len(guess.before) == 1:
             return f"{guess.number} was the only number left."

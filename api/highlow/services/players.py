@@ -66,7 +66,7 @@ def erase(connection: Connection, player: Player) -> None:
 def _require_free_name(connection: Connection, player: Player) -> None:
     holder = players.find_by_name(connection, player.name)
     if holder is not None and holder.id != player.id:
-        raise NameTaken(NameTaken.__doc__, fields={"name": "Is taken."})
+        raise NameTaken(fields={"name": str(NameTaken())})
 
 
 def _pick_free_name(connection: Connection) -> str:

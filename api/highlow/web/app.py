@@ -17,6 +17,7 @@ from highlow.storage.urls import parse_url
 from highlow.web import openapi, problems
 from highlow.web.metrics import Metrics
 from highlow.web.middleware import middleware
+from highlow.web.page import add_page
 from highlow.web.routes import games, health, moves, players, scores
 
 
@@ -60,6 +61,7 @@ def create_app(
     for module in (games, moves, players, scores, health):
         # Not `include_router`, which matches each request twice.
         app.routes.extend(module.router.routes)
+    add_page(app)
     if metrics:
         app.add_api_route("/metrics", metrics.serve, include_in_schema=False)
     openapi.complete(app.openapi())  # FastAPI keeps the document that it returns.
