@@ -1,5 +1,6 @@
 """The server's settings, read from the environment."""
 
+import os
 import re
 from datetime import timedelta
 from typing import Annotated, NamedTuple
@@ -89,7 +90,12 @@ def read_settings(**flags: object) -> Settings:
         return Settings(**given)  # type: ignore[arg-type]  # Flags are text until validated.
     except ValidationError as error:
         fault = error.errors()[0]
-        name = str(fault["loc"][0]).lower().removeprefix("highlow_")
-        source = f"--{name.replace('_', '-')}" if name in given else f"HIGHLOW_{name.upper()}"
+        source = str(fault["loc"][0])  # A field's name, or its first alias.
+        if source in given:
+            source = f"--{source.replace('_', '-')}"
+        elif source.islower():
+            source = f"HIGHLOW_{source.upper()}"
+        elif not os.environ.get(source):
+            source = source.removeprefix("HIGHLOW_")
         reason = fault["msg"].removeprefix("Value error, ")
         raise CommandError(f"{source} is not valid: {reason}.") from None

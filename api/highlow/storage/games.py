@@ -44,13 +44,8 @@ def game_from(row: Sequence[Any]) -> Game:
     return Game(game_id, setup, secret, nonce, player, created_at, tuple(moves), moved_at)
 
 
-def find(connection: Connection, game_id: str, *, lock: bool) -> Game | None:
-    rows = (_FIND_LOCKED if lock else _FIND).run(connection, {"game_id": game_id})
-    return game_from(rows[0]) if rows else None
-
-
-def add(connection: Connection, game: Game) -> None:
-    row = {
+def row_of(game: Game) -> dict[str, Any]:
+    return {
         "id": game.id,
         "player_id": game.player and game.player.id,
         "difficulty": game.setup.difficulty.value,
@@ -60,8 +55,16 @@ def add(connection: Connection, game: Game) -> None:
         "secret": game.secret,
         "nonce": game.nonce,
         "created_at": game.created_at,
-    }
-    _INSERT.run(connection, row | _changing_columns(game))
+    } | _changing_columns(game)
+
+
+def find(connection: Connection, game_id: str, *, lock: bool) -> Game | None:
+    rows = (_FIND_LOCKED if lock else _FIND).run(connection, {"game_id": game_id})
+    return game_from(rows[0]) if rows else None
+
+
+def add(connection: Connection, game: Game) -> None:
+    _INSERT.run(connection, row_of(game))
 
 
 def save(connection: Connection, game: Game) -> None:

@@ -48,6 +48,7 @@ class Client:
         if "x-request-id" in response.headers:
             if response.is_success and media_type == "application/json":
                 return response.json()
-            if media_type == "application/problem+json":
+            if media_type == "application/problem+json" and response.json()["code"] != "not_found":
                 raise Refused(response.json())
-        raise CommandError(f"{self.url} answered {response.status_code}, and not as Highlow does.")
+        status = response.status_code
+        raise CommandError(f"{self.url} is down or not a Highlow server: it answered {status}.")
