@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint openapi constraints
+.PHONY: run test lint openapi bench bench-scale constraints
 
 run: .venv/.run
 	$(BIN)/highlow serve
@@ -15,10 +15,16 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 openapi: .venv/.run
 	$(BIN)/highlow openapi > openapi/openapi.json
+
+bench: .venv/.run
+	$(BIN)/python -m benchmarks.throughput $(ARGS)
+
+bench-scale: .venv/.run
+	$(BIN)/python -m benchmarks.scale $(ARGS)
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

@@ -1,0 +1,128 @@
+import socket
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support.api import bearer, ok, refused
+from tests.support.backstage import execute
+from tests.support.postgres import free_port
+from tests.support.processes import Crowd, Server, one_line_failure, run
+from tests.support.recount import assert_easy_scores_add_up
+
+COMMANDS = [
+    ["serve", "--port", "0"],
+    ["play"],
+    ["migrate"],
+    ["prune", "--idle-days", "1"],
+    ["players", "remove", "Sam"],
+    ["backup", "copy.db"],
+]
+
+
+def on(database_url, *arguments, **options):
+    return run(*arguments, env={"HIGHLOW_DATABASE_URL": database_url}, **options)
+
+
+def test_a_restart_keeps_the_game_and_the_best_score(database_url):
+    with Server(database_url) as server:
+        game = server.api.halve(server.api.start())["game"]
+    with Server(database_url) as server:
+        assert server.api.read(game) == game
+        assert server.api.records()["easy"]["game_id"] == game["id"]
+
+
+def test_a_port_in_use_is_one_line(sqlite_url):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        line = one_line_failure(on(sqlite_url, "serve", "--port", taken.getsockname()[1]))
+    assert "Address already in use" in line
+
+
+@pytest.mark.parametrize(
+    ("environment", "cause"),
+    [
+        ({"HIGHLOW_DATABASE_URL": "sqlite:///nowhere/x.db"}, "nowhere does not exist"),
+        ({"HIGHLOW_DATABASE_URL": "sqlite:///notes.txt"}, "not a database"),
+        ({"HIGHLOW_GAME_RATE_LIMIT": "lots"}, "HIGHLOW_GAME_RATE_LIMIT"),
+        ({"HIGHLOW_WORKERS": "2"}, "use PostgreSQL"),
+    ],
+)
+def test_a_server_that_cannot_start_says_why_and_changes_nothing(tmp_path, environment, cause):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("Milk, eggs. " * 100)
+    assert cause in one_line_failure(run("serve", "--port", 0, env=environment, cwd=tmp_path))
+    assert list(tmp_path.iterdir()) == [notes]
+    assert notes.read_text() == "Milk, eggs. " * 100
+
+
+def test_postgresql_out_of_reach_is_one_line_with_no_password():
+    line = one_line_failure(on(f"postgres://sam:hush%25@127.0.0.1:{free_port()}/x", "migrate"))
+    assert "refused" in line
+    assert "hush" not in line
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
+def test_a_file_from_a_newer_release_is_refused_and_untouched(sqlite_url, tmp_path, command):
+    execute(sqlite_url, "CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert "newer release" in one_line_failure(on(sqlite_url, *command, cwd=tmp_path))
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_migrate_creates_a_database_and_refuses_a_newer_one(database_url):
+    assert "is up to date" in run("migrate", "--database-url", database_url).stdout
+    execute(database_url, "UPDATE alembic_version SET version_num = '9999'")
+    assert "newer release" in one_line_failure(on(database_url, "migrate"))
+    assert execute(database_url, "SELECT version_num FROM alembic_version") == ["9999"]
+
+
+@pytest.mark.parametrize("command", COMMANDS[3:], ids=lambda command: command[0])
+def test_upkeep_does_not_create_a_missing_database(tmp_path, command):
+    assert "no database at" in one_line_failure(run(*command, cwd=tmp_path))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_backup_taken_under_load_opens_and_serves(sqlite_url, tmp_path):
+    copy = tmp_path / "copy.db"
+    with Server(sqlite_url) as server:
+        with Crowd(server.api, [server.api.sign_up() for _ in range(4)]) as crowd:
+            crowd.wait_for_answers(100)
+            won = [game for game in list(crowd.games.values()) if game["status"] == "won"]
+            assert on(sqlite_url, "backup", copy).returncode == 0
+        assert crowd.failures == []
+    assert "exists already" in one_line_failure(on(sqlite_url, "backup", copy))
+    assert execute(f"sqlite:///{copy}", "PRAGMA integrity_check") == ["ok"]
+    with Server(f"sqlite:///{copy}") as restored:
+        assert won
+        assert [restored.api.read(game) for game in won] == won
+        assert_easy_scores_add_up(restored.api)
+        restored.api.halve(restored.api.start())
+
+
+def test_backup_sends_postgresql_to_pg_dump(tmp_path):
+    line = one_line_failure(on("postgres://127.0.0.1/x", "backup", tmp_path / "copy"))
+    assert "pg_dump" in line
+
+
+def test_prune_deletes_only_unfinished_games_that_are_idle(api, world, database_url):
+    world.now = datetime.now(UTC) - timedelta(days=40)
+    untouched, stalled, resumed = api.start(), api.start(), api.start()
+    finished = api.halve(api.start())["game"]
+    api.play(stalled, [1])
+    world.wait(days=20)
+    api.play(resumed, [1])
+    assert on(database_url, "prune", "--idle-days", 30).stdout == "Deleted 2 unfinished games.\n"
+    games = (untouched, stalled, resumed, finished)
+    assert [api.get(f"/games/{game['id']}").status_code for game in games] == [404, 404, 200, 200]
+
+
+def test_an_operator_replaces_a_token_and_removes_a_player(api, world, database_url):
+    sam = api.sign_up("Sam")
+    world.win(api, sam, 1)
+    renewed = {"token": on(database_url, "players", "new-token", " SAM").stdout.strip()}
+    refused(api.get("/players/me", headers=bearer(sam)), 401, "invalid_token")
+    assert ok(api.get("/players/me", headers=bearer(renewed)))["id"] == sam["id"]
+    assert on(database_url, "players", "remove", "sam").stdout == "Removed Sam.\n"
+    assert api.board()["total"] == 0
+    assert "No player is called 'sam'" in one_line_failure(
+        on(database_url, "players", "remove", "sam")
+    )

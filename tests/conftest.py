@@ -1,0 +1,149 @@
+import os
+import shutil
+import subprocess
+from contextlib import ExitStack, contextmanager, nullcontext
+
+import hypothesis
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from highlow import Settings, create_app
+from highlow.cli.serve import serve_privately
+from tests.support import postgres
+from tests.support.api import ROOT, Api
+from tests.support.world import World
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("seeded")
+expect.set_options(timeout=30_000)
+
+# A developer's own settings must not reach a test, least of all their database.
+for name in list(os.environ):
+    if name.startswith("HIGHLOW_") or name in ("DATABASE_URL", "PORT", "NO_COLOR", "FORCE_COLOR"):
+        del os.environ[name]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", report.longrepr[2]
+    return report
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program by any of its names, or skips the test."""
+
+    def find(*names):
+        path = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+        found = next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+        return found or pytest.skip(f"{names[0]} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def node_folder(program, tmp_path_factory):
+    """A folder with the packages of tests/clients/package.json installed."""
+    folder = tmp_path_factory.mktemp("node")
+    shutil.copy(ROOT / "tests/clients/package.json", folder)
+    subprocess.run([program("npm"), "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture(scope="session")
+def postgres_programs():
+    return postgres.find_binaries() or pytest.skip("PostgreSQL is not installed")
+
+
+@pytest.fixture(scope="session")
+def postgres_server(request):
+    if given := os.environ.get("TEST_POSTGRES_URL"):
+        yield given
+    else:
+        request.getfixturevalue("postgres_programs")
+        with postgres.running_cluster() as cluster:
+            yield cluster.url
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+def new_database(request, tmp_path_factory):
+    """Makes empty databases. A test that needs one runs on both kinds."""
+    if request.param == "postgres":
+        server = request.getfixturevalue("postgres_server")
+        return lambda: postgres.new_database(server)
+    return lambda: nullcontext(f"sqlite:///{tmp_path_factory.mktemp('data')}/highlow.db")
+
+
+@pytest.fixture
+def database_url(new_database):
+    with new_database() as url:
+        yield url
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path}/highlow.db"
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    with postgres.new_database(postgres_server) as url:
+        yield url
+
+
+@contextmanager
+def _serving(url, world, **settings):
+    settings = {"game_rate_limit": None, "signup_rate_limit": None} | settings
+    app = create_app(
+        Settings(database_url=url, **settings),
+        clock=lambda: world.now,
+        pick_secret=lambda _numbers: world.secret,
+    )
+    with serve_privately(app) as address, Api(address) as client:
+        yield client
+
+
+@pytest.fixture
+def world():
+    return World()
+
+
+@pytest.fixture
+def serve(world):
+    """Starts a real uvicorn that lives by `world`, and gives a client of it."""
+    with ExitStack() as stack:
+        yield lambda url, **settings: stack.enter_context(_serving(url, world, **settings))
+
+
+@pytest.fixture
+def api(database_url, serve):
+    """A server of the test's own, with no data."""
+    return serve(database_url)
+
+
+@pytest.fixture(scope="session")
+def shared_api(new_database):
+    """A server that other tests use too, which is quicker. Its random secret is always 70."""
+    with new_database() as url, _serving(url, World()) as client:
+        yield client

@@ -1,0 +1,41 @@
+"""Reaching into a server's database behind its back."""
+
+from contextlib import closing, contextmanager
+
+from sqlalchemy import text
+
+from highlow.storage.sessions import Session
+from highlow.storage.tables import metadata
+from highlow.storage.urls import parse_url
+
+
+@contextmanager
+def transaction(database_url):
+    session = Session(parse_url(database_url), writes=True)
+    with closing(session), session.transaction() as connection:
+        yield connection
+
+
+def execute(database_url, sql, **values):
+    with transaction(database_url) as connection:
+        result = connection.execute(text(sql), values)
+        return result.scalars().all() if result.returns_rows else None
+
+
+def secret_of(database_url, game):
+    return execute(database_url, "SELECT secret FROM games WHERE id = :id", id=game["id"])[0]
+
+
+def wipe(database_url):
+    with transaction(database_url) as connection:
+        for table in reversed(metadata.sorted_tables):
+            connection.execute(table.delete())
+
+
+@contextmanager
+def games_locked(database_url):
+    """No move can be stored meanwhile. On SQLite, the transaction itself locks the file."""
+    with transaction(database_url) as connection:
+        if connection.dialect.name == "postgresql":
+            connection.execute(text("SELECT 1 FROM games FOR UPDATE"))
+        yield

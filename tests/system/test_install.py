@@ -1,0 +1,47 @@
+"""Highlow installed as a user installs it, far from this checkout."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.api import ROOT, Api
+from tests.support.postgres import free_port
+from tests.support.processes import Server, is_listening, one_line_failure, wait_for
+
+
+def pip(*arguments):
+    subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments], check=True)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_highlow_migrates_and_plays(source, tmp_path, program):
+    if source == "wheel":
+        pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+        (package,) = tmp_path.glob("*.whl")
+    elif (ROOT / ".git").exists() and program("git"):
+        package = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("this is not a git checkout")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    python, highlow = tmp_path / "env/bin/python", tmp_path / "env/bin/highlow"
+    pip("--python", python, "install", "--no-compile", "-c", ROOT / "constraints.txt", package)
+
+    with Server("sqlite:///highlow.db", command=[highlow], cwd=tmp_path) as server:
+        assert server.api.halve(server.api.start())["result"] == "correct"
+        assert all(server.api.get(path).is_success for path in ("/", "/static/main.js", "/docs"))
+
+    without_driver = [highlow, "migrate", "--database-url", "postgres://127.0.0.1/x"]
+    result = subprocess.run(without_driver, cwd=tmp_path, capture_output=True, text=True)
+    assert "psycopg" in one_line_failure(result)
+
+
+def test_plain_uvicorn_can_serve_the_app(tmp_path):
+    port = free_port()
+    command = [sys.executable, "-m", "uvicorn", "--factory", "highlow:create_app", f"--port={port}"]
+    with subprocess.Popen(command, cwd=tmp_path) as process, Api(f"http://127.0.0.1:{port}") as api:
+        try:
+            wait_for(lambda: is_listening(port))
+            assert api.halve(api.start())["server_best"]
+        finally:
+            process.terminate()

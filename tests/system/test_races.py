@@ -1,0 +1,171 @@
+"""Requests at once: to one process on SQLite, and split between two on PostgreSQL."""
+
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from functools import partial
+from itertools import cycle
+from subprocess import PIPE, Popen
+
+import pytest
+
+from tests.support.api import bearer, ok, pick
+from tests.support.backstage import execute, secret_of, wipe
+from tests.support.processes import Server, at_once
+from tests.support.recount import assert_easy_scores_add_up
+
+ROUNDS = 15
+
+
+@pytest.fixture(scope="module")
+def fleet(new_database):
+    with new_database() as url, ExitStack() as stack:
+        servers = [stack.enter_context(Server(url)) for _ in range(1 if "sqlite" in url else 2)]
+        yield url, [server.api for server in servers]
+
+
+@pytest.fixture
+def url(fleet):
+    wipe(fleet[0])
+    return fleet[0]
+
+
+@pytest.fixture
+def api(fleet, url):
+    return fleet[1][0]
+
+
+@pytest.fixture
+def race(fleet):
+    """Runs functions of a client at once, on each server in turn."""
+    return lambda calls: at_once([partial(each, api) for each, api in zip(calls, cycle(fleet[1]))])
+
+
+def call(method, path, player, **body):
+    return lambda api: api.request(method, path, json=body, headers=bearer(player))
+
+
+def move(game, route, player=None, **body):
+    return call("POST", f"/games/{game['id']}/{route}", player, **body)
+
+
+def outcomes(responses):
+    return Counter("ok" if each.is_success else each.json()["code"] for each in responses)
+
+
+def test_fifty_different_guesses_spend_three_attempts(api, race):
+    game = api.start(secret=100, max_attempts=3)
+    responses = race([move(game, "guesses", guess=number) for number in range(1, 51)])
+    assert outcomes(responses) == {"ok": 3, "game_over": 47}
+    answered = {each.json()["guess"] for each in responses if each.is_success}
+    assert {each["guess"] for each in api.read(game)["guesses"]} == answered
+
+
+def test_the_same_guess_fifty_times_counts_once(api, race):
+    game = api.start(secret=100)
+    assert sum(ok(each)["counted"] for each in race([move(game, "guesses", guess=7)] * 50)) == 1
+    assert api.read(game)["attempts_used"] == 1
+
+
+def test_a_win_beside_a_give_up_is_one_ending(api, race, url):
+    for _ in range(ROUNDS):
+        game = api.start()
+        win, give_up = race(
+            [move(game, "guesses", guess=secret_of(url, game)), move(game, "give-up")]
+        )
+        assert api.read(game) == ok(give_up)
+        assert (win.status_code, ok(give_up)["status"]) in ((200, "won"), (409, "gave_up"))
+    assert_easy_scores_add_up(api)
+
+
+def test_ten_hints_give_three(api, race):
+    responses = race([move(api.start(), "hints")] * 10)
+    assert outcomes(responses) == {"ok": 3, "no_hint_left": 7}
+    assert {each.json().get("hint_number") for each in responses} == {1, 2, 3, None}
+
+
+def test_of_a_players_wins_at_once_the_best_is_kept_once(api, race, url):
+    player, wins = api.sign_up(), []
+    for hints in (3, 2, 1, 1, 2, 3):
+        game = api.start(player)
+        for _ in range(hints):
+            ok(api.move(game, "hints", player))
+        wins.append(move(game, "guesses", player, guess=secret_of(url, game)))
+    results = [ok(each) for each in race(wins)]
+    assert sum(each["personal_best"] for each in results if each["game"]["score"] == 2) == 1
+    assert pick(api.board(player)["me"], "score rank") == (2, 1)
+    assert_easy_scores_add_up(api)
+
+
+def test_of_equal_first_wins_one_takes_the_record(api, race, url):
+    for _ in range(ROUNDS):
+        wipe(url)
+        players = [None, None, api.sign_up(), api.sign_up()]
+        games = [(api.start(player), player) for player in players]
+        wins = [move(game, "guesses", who, guess=secret_of(url, game)) for game, who in games]
+        assert sum(ok(each)["server_best"] for each in race(wins)) == 1
+        assert_easy_scores_add_up(api)
+
+
+def test_one_name_goes_to_one_player(api, race):
+    for number in range(ROUNDS):
+        claims = [
+            call("POST", "/players", None, name=f"Sam {number}"),
+            call("POST", "/players", None, name=f"SAM {number}"),
+            call("PATCH", "/players/me", api.sign_up(), name=f"sam {number}"),
+        ]
+        assert outcomes(race(claims)) == {"ok": 1, "name_taken": 2}
+
+
+def test_a_removal_beside_a_win_and_a_new_game_leaves_no_orphan(api, race, url):
+    for _ in range(ROUNDS):
+        player, rival = api.sign_up(), api.sign_up()
+        api.halve(api.start(player), player)
+        game, rivals_game = api.start(player), api.start(rival)
+        removal, rivals_win, *others = race(
+            [
+                call("DELETE", "/players/me", player),
+                move(rivals_game, "guesses", rival, guess=secret_of(url, rivals_game)),
+                call("POST", "/games", player),
+                move(game, "guesses", player, guess=secret_of(url, game)),
+            ]
+        )
+        assert (removal.status_code, rivals_win.status_code) == (204, 200)
+        assert set(outcomes(others)) <= {"ok", "invalid_token", "game_not_found"}
+    assert execute(url, "SELECT id FROM games WHERE finished_at IS NULL") == []
+    assert api.board()["total"] == ROUNDS
+    assert_easy_scores_add_up(api)
+
+
+def test_servers_that_start_together_on_an_empty_database_all_come_up(database_url):
+    with ExitStack() as stack:
+        servers = [stack.enter_context(Server(database_url)) for _ in range(4)]
+        game = servers[0].api.start()
+        assert [server.api.read(game)["id"] for server in servers] == [game["id"]] * 4
+
+
+MIGRATE_ON_CUE = """
+import sys
+from highlow.storage.schema import migrate
+from highlow.storage.urls import parse_url
+print("ready", flush=True)
+for url in sys.stdin:
+    migrate(parse_url(url.strip()))
+    print("migrated", flush=True)
+"""
+
+
+def test_migrations_at_the_very_same_moment_all_succeed(new_database):
+    # Start-up times spread servers out, so these processes are loaded first and wait for a cue.
+    command = [sys.executable, "-c", MIGRATE_ON_CUE]
+    with ExitStack() as stack:
+        waiting = [
+            stack.enter_context(Popen(command, stdin=PIPE, stdout=PIPE, text=True))
+            for _ in range(4)
+        ]
+        assert [each.stdout.readline() for each in waiting] == ["ready\n"] * 4
+        for _ in range(5):
+            with new_database() as url:
+                for each in waiting:
+                    print(url, file=each.stdin, flush=True)
+                assert [each.stdout.readline() for each in waiting] == ["migrated\n"] * 4

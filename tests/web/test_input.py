@@ -1,0 +1,202 @@
+"""Requests as people send them, and as nobody should."""
+
+import json
+from base64 import urlsafe_b64encode
+
+import pytest
+
+from tests.support.api import bearer, ok, pick, refused
+
+CLEAN = '{"guess": 50}'
+NUMBERS = ['"50"', '" 50 "', '"+50"', '"050"', "50.0", "5e1", '"50.0"', '"\uff15\uff10"']
+FIFTIES = [
+    *(CLEAN.encode(codec) for codec in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
+    b'{\r\n  "guess": 50\r\n}\r\n',
+    b'{" Guess ": 50}',
+    *(f'{{"guess": {number}}}'.encode() for number in NUMBERS),
+]
+ODD_VALUES = [
+    *(b"NaN", b"Infinity", b"-Infinity", b"1e999", b"9" * 5000, b'"%s"' % (b"9" * 5000)),
+    *(b'"\\ud800"', b'"\\u0000"', b"[" * 5000, b"[" * 400 + b"]" * 400, b"\xff\x00\x80"),
+]
+ODD_TEXTS = ["%00", "%ED%A0%80", "%FF", "%0A", "9" * 5000, "NaN", "1e999", "'%20OR%201=1"]
+
+
+def send_guess(api, game, body, **options):
+    return api.post(f"/games/{game['id']}/guesses", content=body, **options)
+
+
+@pytest.mark.parametrize(
+    "media_type",
+    [None, "application/json", "text/plain;charset=UTF-8", "application/x-www-form-urlencoded"],
+)
+def test_a_guess_is_read_however_it_is_written(shared_api, media_type):
+    game, headers = shared_api.start(), {"Content-Type": media_type} if media_type else {}
+    for body in FIFTIES:
+        assert ok(send_guess(shared_api, game, body, headers=headers))["guess"] == 50
+
+
+def test_a_typographic_minus_is_a_minus(shared_api):
+    assert ok(shared_api.guess(shared_api.start(min=-9), "\u22125"))["guess"] == -5
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b" \r\n", b"\xef\xbb\xbf", b"{}", b"null", b'{"min": null, "difficulty": null}']
+)
+def test_no_settings_give_an_easy_game(shared_api, body):
+    assert ok(shared_api.post("/games", content=body), 201)["difficulty"] == "easy"
+
+
+@pytest.mark.parametrize(
+    ("settings", "setup"),
+    [
+        ({"difficulty": " HARD "}, ("hard", 1, 100, 3)),
+        ({"difficulty": "hard", "min": 1, "max": "100", "max_attempts": 3}, ("hard", 1, 100, 3)),
+        ({"difficulty": "unlimited", "max_attempts": None}, ("unlimited", 1, 100, None)),
+        ({"difficulty": "Custom"}, ("custom", 1, 100, None)),
+        ({"max_attempts": 10}, ("custom", 1, 100, 10)),
+        ({"min": 0}, ("custom", 0, 100, None)),
+        ({"min": -(10**9), "max": 10**9}, ("custom", -(10**9), 10**9, 1000)),
+    ],
+)
+def test_a_game_starts_as_it_is_asked_for(shared_api, settings, setup):
+    game = shared_api.read(shared_api.start(**settings))
+    assert pick(game, "difficulty min max max_attempts") == setup
+
+
+@pytest.mark.parametrize(
+    ("settings", "field", "advice"),
+    [
+        ({"dificulty": "hard"}, "dificulty", "The fields are: difficulty, min"),
+        ({"difficulty": "extreme"}, "difficulty", "easy, medium, hard, classic, unlimited, custom"),
+        ({"difficulty": 1}, "difficulty", "one of"),
+        ({"difficulty": "hard", "secret": 0}, "secret", "custom game"),
+        ({"difficulty": "unlimited", "max_attempts": 5}, "max_attempts", "custom game"),
+        ({"min": 5, "max": 5}, "max", "above min"),
+        ({"min": 200}, "max", "above min (200), not 100"),
+        ({"max": 10**9 + 1}, "max", "1000000000"),
+        ({"secret": 101}, "secret", "from 1 to 100"),
+        ({"max_attempts": 0}, "max_attempts", "or equal to 1"),
+        ({"max_attempts": 1001}, "max_attempts", "1000"),
+        ({"min": 1, "MIN": 2}, "MIN", "twice"),
+    ],
+)
+def test_a_bad_setting_is_named_and_explained(shared_api, settings, field, advice):
+    problem = refused(shared_api.post("/games", json=settings), 422, "invalid_request", field)
+    assert advice in problem["detail"]
+
+
+@pytest.mark.parametrize("guess", [True, 50.5, "", "abc", "5_0", "1.000", "5 0", None, [50], {}])
+def test_a_guess_that_is_no_whole_number_costs_nothing(shared_api, guess):
+    game = shared_api.start()
+    problem = refused(shared_api.guess(game, guess), 422, "invalid_request", "guess")
+    assert "whole number" in problem["detail"]
+    assert shared_api.read(game) == game
+
+
+@pytest.mark.parametrize("guess", [0, 101, 10**30, -1e300])
+def test_a_guess_out_of_range_is_told_the_range(shared_api, guess):
+    response = shared_api.guess(shared_api.start(), guess)
+    assert "from 1 to 100" in refused(response, 422, "guess_out_of_range", "guess")["detail"]
+
+
+@pytest.mark.parametrize(
+    ("body", "field"), [(b"", "guess"), (b'{"gues": 50}', "gues"), (b'{"\\ud800": 1}', "?")]
+)
+def test_a_missing_or_unknown_field_is_named(shared_api, body, field):
+    refused(send_guess(shared_api, shared_api.start(), body), 422, "invalid_request", field)
+
+
+@pytest.mark.parametrize("body", [b"50", b"[50]", b'"50"', b"false"])
+def test_a_body_must_be_an_object(shared_api, body):
+    problem = refused(send_guess(shared_api, shared_api.start(), body), 422, "invalid_request")
+    assert '{"guess": 50}' in problem["detail"]
+
+
+@pytest.mark.parametrize(
+    ("body", "column"),
+    [(b"guess=50", 1), (b"{guess:50}", 2), (b"{'guess': 50}", 2), (b'{"guess": 5', 12)],
+)
+def test_broken_json_is_told_where_it_breaks(shared_api, body, column):
+    problem = refused(send_guess(shared_api, shared_api.start(), body), 400, "malformed_json")
+    assert f"line 1, column {column}" in problem["detail"]
+    assert '{"guess": 50}' in problem["detail"]
+
+
+def test_latin_1_is_told_that_it_is_not_utf_8(shared_api):
+    response = shared_api.post("/players", content='{"name": "Zoë"}'.encode("latin-1"))
+    assert "not UTF-8" in refused(response, 400, "malformed_json")["detail"]
+
+
+def test_odd_values_and_names_are_refused_in_every_field(shared_api):
+    player = shared_api.sign_up()
+    game = shared_api.start(player)
+    fields = [("POST", "/games", name) for name in ("difficulty", "min", "max_attempts", "secret")]
+    fields += [("POST", "/players", "name"), ("PATCH", "/players/me", "name")]
+    fields += [("POST", f"/games/{game['id']}/guesses", "guess")]
+    fields += [("POST", f"/games/{game['id']}/hints", "hint_number")]
+    for method, path, name in fields:
+        for odd in ODD_VALUES:
+            for body in (b'{"%s": %s}' % (name.encode(), odd), b"{%s: 1}" % odd):
+                response = shared_api.request(method, path, content=body, headers=bearer(player))
+                assert response.status_code in (400, 422), (path, body[:40])
+                assert len(response.content) < 1000, "The body was echoed."
+    assert shared_api.read(game) == game
+
+
+@pytest.mark.parametrize("odd", ODD_TEXTS, ids=lambda text: text[:12])
+def test_odd_text_is_refused_in_every_path_and_query(shared_api, odd):
+    api = shared_api
+    refused(api.get(f"/games/{odd}"), 404, "game_not_found")
+    refused(api.post(f"/games/{odd}/give-up"), 404, "game_not_found")
+    refused(api.get(f"/players/{odd}/stats"), 404, "player_not_found")
+    refused(api.get(f"/leaderboards/{odd}"), 422, "invalid_request", "difficulty")
+    refused(api.get(f"/static/{odd}"), 404, "not_found")
+    refused(api.get(f"/games?x{odd}=1"), 422, "invalid_request")
+    assert ok(api.get(f"/games?player_id=x{odd}"))["items"] == []
+    for name in ("limit", "cursor", "difficulty"):
+        refused(api.get(f"/games?{name}=x{odd}"), 422, "invalid_request", name)
+
+
+def test_a_damaged_cursor_gives_a_refusal_or_a_page(shared_api):
+    player = shared_api.sign_up()
+    for _ in range(2):
+        shared_api.play(shared_api.start(player), [70], player)
+    good = ok(shared_api.get("/games?limit=1"))["next_cursor"]
+    cursors = [good[:cut] for cut in range(1, len(good) + 1, 4)]
+    cursors += [f"{good[:at]}A{good[at + 1 :]}" for at in range(0, len(good), 3)]
+    extremes = [f"week {'9' * n} {'9' * m} {'f' * 32}" for n, m in ((4, 17), (30, 1), (1, 30))]
+    cursors += [good, *(urlsafe_b64encode(text.encode()).decode() for text in extremes)]
+    for path in ("/games", "/players/me/games", "/leaderboards/easy"):
+        responses = [
+            shared_api.get(path, params={"cursor": cursor}, headers=bearer(player))
+            for cursor in cursors
+        ]
+        assert {response.status_code for response in responses} == {200, 422}
+
+
+def test_empty_fields_and_cache_busters_are_ignored(shared_api):
+    plain = ok(shared_api.get("/games"))
+    assert ok(shared_api.get("/games?difficulty=&limit=&cursor=&player_id=%20&_=1712")) == plain
+    refused(shared_api.get("/games?status=won"), 422, "invalid_request", "status")
+    for limit in (0, 101, "5_0"):
+        refused(shared_api.get(f"/games?limit={limit}"), 422, "invalid_request", "limit")
+
+
+def test_a_trailing_slash_changes_nothing(shared_api):
+    game = ok(shared_api.post("/games/"), 201)
+    assert ok(shared_api.post(f"/games/{game['id']}/guesses/", content=CLEAN))["counted"]
+
+
+@pytest.mark.parametrize("path", ["/health", "/health/ready", "/games/nope", "/docs", "/"])
+def test_head_gives_the_status_and_headers_of_get(shared_api, path):
+    head, get = shared_api.head(path), shared_api.get(path)
+    assert (head.status_code, head.content) == (get.status_code, b"")
+    assert head.headers["content-length"] == get.headers["content-length"]
+
+
+def test_a_body_may_have_16_kib_and_no_more(shared_api):
+    body = json.dumps({}).ljust(16 * 1024).encode()
+    ok(shared_api.post("/games", content=body), 201)
+    refused(shared_api.post("/games", content=body + b" "), 413, "body_too_large")
+    refused(shared_api.post("/games", content=iter([body, b" "])), 413, "body_too_large")
