@@ -1,0 +1,99 @@
+"""A database with a long past, written straight into its tables."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Table, insert
+
+from highlow.rules.game import Game
+from highlow.rules.scores import Board, Period, Win
+from highlow.rules.setup import RANKED, Difficulty, Setup
+from highlow.services.identity import hash_token
+from highlow.storage import tables
+from highlow.storage.games import row_of
+from highlow.storage.schema import migrate
+from highlow.storage.sessions import Session
+from highlow.storage.urls import parse_url, sqlite_file
+
+Row = dict[str, Any]
+
+PAST = timedelta(days=30)
+RARE_GAMES = 25  # The only custom games, and the oldest of all.
+
+
+def player_id(number: int) -> str:
+    return hash_token(f"id {number}")[:32]
+
+
+def token(number: int) -> str:
+    return f"token-{number}"
+
+
+def fill(database_url: str, games: int, players: int) -> None:
+    url, now = parse_url(database_url), datetime.now(UTC)
+    migrate(url)
+    bests: dict[tuple[str, str], Row] = {}
+    records: dict[str, Row] = {}
+
+    def game_rows() -> Iterator[Row]:
+        dice = random.Random(games)
+        for number in range(games):
+            owner = player_id(dice.randrange(players)) if dice.random() < 0.8 else None
+            game = _random_game(dice, now - PAST * (1 - number / games), number < RARE_GAMES)
+            if game.score and game.setup.is_ranked:
+                _enter(Win.of(game), owner, bests, records)
+            yield row_of(game) | {"player_id": owner}
+
+    with closing(Session(url, writes=True)) as session, session.transaction() as connection:
+        _insert(connection, tables.players, (_player_row(each, now) for each in range(players)))
+        _insert(connection, tables.games, game_rows())
+        _insert(connection, tables.records, iter(records.values()))
+        _insert(connection, tables.bests, iter(bests.values()))
+        tally = Counter((best["board"], best["score"]) for best in bests.values())
+        counts = ({"board": key, "score": score, "players": n} for (key, score), n in tally.items())
+        _insert(connection, tables.tallies, counts)
+        if not sqlite_file(url):
+            connection.exec_driver_sql("ANALYZE")  # As autovacuum would have, long ago.
+
+
+def _random_game(dice: random.Random, at: datetime, rare: bool) -> Game:
+    setups = [*RANKED.values(), *[RANKED[Difficulty.EASY]] * 5]
+    setup = Setup(Difficulty.CUSTOM) if rare else dice.choice(setups)
+    game = Game(dice.randbytes(16).hex(), setup, dice.randint(1, 100), "0" * 32, None, at)
+    abandoned_after = 2 if dice.random() < 0.1 and not rare else None
+    while not game.is_over and game.attempts_used != abandoned_after:
+        game = game.guess(dice.choice(game.progress.remaining), at)
+    return game
+
+
+def _enter(
+    win: Win, owner: str | None, bests: dict[tuple[str, str], Row], records: dict[str, Row]
+) -> None:
+    level, entry = win.game.setup.difficulty, {"score": win.score, "game_id": win.game.id}
+    if level not in records or win.score < records[level]["score"]:
+        records[level] = entry | {"difficulty": level.value}
+    for period in Period:
+        key = Board(level, period, win.finished_at).key
+        if owner and ((owner, key) not in bests or win.score < bests[owner, key]["score"]):
+            place = {"player_id": owner, "board": key, "finished_at": win.finished_at}
+            bests[owner, key] = entry | place
+
+
+def _player_row(number: int, now: datetime) -> Row:
+    return {
+        "id": player_id(number),
+        "name": f"Player {number}",
+        "name_key": f"player {number}",
+        "token_hash": hash_token(token(number)),
+        "created_at": now - PAST,
+    }
+
+
+def _insert(connection: Connection, table: Table, rows: Iterator[Row]) -> None:
+    while chunk := list(islice(rows, 10_000)):
+        connection.execute(insert(table), chunk)

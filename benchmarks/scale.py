@@ -1,0 +1,130 @@
+"""The median time of every route, on one database and on another ten times its size."""
+
+import argparse
+import random
+import secrets
+import time
+from collections import defaultdict
+from contextlib import ExitStack, closing
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx
+from sqlalchemy import select
+
+from benchmarks.fill import fill, player_id, token
+from benchmarks.servers import running
+from highlow.storage.pages import Position
+from highlow.storage.sessions import Session
+from highlow.storage.tables import bests, games
+from highlow.storage.urls import parse_url
+from highlow.web.cursors import write_cursor
+from tests.support.postgres import new_database, running_cluster
+
+
+class Visitor:
+    """Calls every route of one server, and keeps the times."""
+
+    def __init__(self, client: httpx.Client, database_url: str, players: int) -> None:
+        self._client, self._players = client, players
+        self._dice = random.Random(1)
+        self.times: dict[str, list[float]] = defaultdict(list)
+        session = Session(parse_url(database_url), writes=False)
+        with closing(session), session.transaction() as connection:
+            finished = select(games.c.finished_at, games.c.id).where(games.c.status == "won")
+            ids = connection.execute(finished.order_by(games.c.finished_at)).all()
+            ranking = bests.c["finished_at", "game_id", "score"]
+            board = select(*ranking, bests.c.player_id).where(bests.c.board == "easy/all")
+            worst = connection.execute(
+                board.order_by(bests.c.score.desc(), bests.c.finished_at.desc()).limit(30)
+            ).all()
+        self._old_games = [row.id for row in self._dice.sample(ids, 1000)]
+        self._deep_games = write_cursor(Position(*ids[100]))
+        self._deep_board = write_cursor(Position(*worst[-1][:3]))
+        self._last = next(n for n in range(players) if player_id(n) == worst[0].player_id)
+
+    def call(
+        self, request: str, case: str = "", key: str = "", body: Any = None, **ids: Any
+    ) -> Any:
+        method, template = request.split()
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        started = time.perf_counter()
+        response = self._client.request(method, template.format(**ids), json=body, headers=headers)
+        label = f"`{method} {template.partition('?')[0]}` {case}".strip()
+        self.times[label].append(time.perf_counter() - started)
+        return response.raise_for_status().content and response.json()
+
+    def read_everything(self) -> None:
+        call, someone = self.call, self._dice.randrange(self._players)
+        key, who = token(someone), player_id(someone)
+        for path in ("/health", "/health/ready", "/difficulties", "/best-scores", "/games"):
+            call(f"GET {path}")
+        call("GET /games?cursor={at}", "deep page", at=self._deep_games)
+        call("GET /games?difficulty=custom", "rare difficulty")
+        call("GET /games?player_id={id}", "one player", id=who)
+        call("GET /games?player_id={id}&difficulty=easy", "one player and difficulty", id=who)
+        call("GET /games/{id}", id=self._dice.choice(self._old_games))
+        call("GET /games/{id}/review", id=self._dice.choice(self._old_games))
+        call("GET /leaderboards/easy")
+        call("GET /leaderboards/easy?period=week", "this week")
+        call("GET /leaderboards/easy?cursor={at}", "deep page", at=self._deep_board)
+        call("GET /leaderboards/easy", "the last player's rank", token(self._last))
+        call("GET /players/me", key=key)
+        call("GET /players/me/games", key=key)
+        call("GET /players/me/games?status=gave_up&difficulty=hard", "rare filter", key)
+        call("GET /players/{id}/stats", id=who)
+
+    def write_everything(self) -> None:
+        call = self.call
+        key = call("POST /players")["token"]
+        call("PATCH /players/me", key=key, body={"name": secrets.token_hex(8)})
+        call("POST /games/{id}/give-up", key=key, id=call("POST /games", key=key)["id"])
+        game = call("POST /games/{id}/hints", key=key, id=call("POST /games", key=key)["id"])[
+            "game"
+        ]
+        while game["status"] == "in_progress":
+            left = game["remaining"]
+            body = {"guess": left["min"] + left["count"] // 2 * left["step"]}
+            game = call("POST /games/{id}/guesses", key=key, body=body, id=game["id"])["game"]
+        winning = self.times["`POST /games/{id}/guesses`"].pop()
+        self.times["`POST /games/{id}/guesses` that wins"].append(winning)
+        call("DELETE /players/me", key=key)
+
+
+def measure(urls: list[str], games: int, rounds: int) -> None:
+    with ExitStack() as stack:
+        visitors = []
+        for url, size in zip(urls, (games, 10 * games), strict=True):
+            fill(url, size, size // 10)
+            server = stack.enter_context(running("highlow", url))
+            client = stack.enter_context(httpx.Client(base_url=server.url, trust_env=False))
+            visitors.append(Visitor(client, url, size // 10))
+        for number in range(rounds):
+            for visitor in visitors[:: -1 if number % 2 else 1]:
+                visitor.read_everything()
+                visitor.write_everything()
+    print(f"| route | ms at {games:,} games | ms at {10 * games:,} | ratio |\n|---|---|---|---|")
+    for label in visitors[0].times:
+        small, large = (median(visitor.times[label]) * 1000 for visitor in visitors)
+        print(f"| {label} | {small:.1f} | {large:.1f} | {large / small:.2f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["sqlite", "postgres"])
+    parser.add_argument("--games", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=200)
+    options = parser.parse_args()
+    for kind in [options.only] if options.only else ["sqlite", "postgres"]:
+        print(f"\n## {kind}\n", flush=True)
+        with TemporaryDirectory() as folder, ExitStack() as stack:
+            urls = [f"sqlite:///{folder}/{name}.db" for name in ("small", "large")]
+            if kind == "postgres":
+                cluster = stack.enter_context(running_cluster())
+                urls = [stack.enter_context(new_database(cluster.url)) for _ in urls]
+            measure(urls, options.games, options.rounds)
+
+
+if __name__ == "__main__":
+    main()
