@@ -6,8 +6,8 @@ from importlib import import_module
 
 import uvicorn
 
-from highlow.cli.serve import UVICORN_OPTIONS, calm_garbage_collector
+from highlow.cli.serve import UVICORN_OPTIONS, tune_process
 
 app = import_module(f"benchmarks.rivals.{sys.argv[1]}").create_app()
-calm_garbage_collector()
+tune_process()
 uvicorn.run(app, port=int(os.environ["HIGHLOW_PORT"]), **UVICORN_OPTIONS)

@@ -1,6 +1,7 @@
 """Running the app under uvicorn."""
 
 import gc
+import logging
 import os
 import signal
 import socket
@@ -74,14 +75,18 @@ def serve(settings: Settings) -> None:
 
 def create_worker_app() -> ASGIApp:
     app = create_app()
-    calm_garbage_collector()
+    tune_process()
     return app
 
 
-def calm_garbage_collector() -> None:
-    """By default it runs every few requests, and now and then walks all that was imported."""
+def tune_process() -> None:
+    """Settings for the whole process, which is why `create_app` leaves them alone."""
+    # The collector would run every few requests, and now and then walk all that was imported.
     gc.freeze()
     gc.set_threshold(20_000)
+    # The switches in Python's Logging HOWTO for what the log line does not show.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
 
 
 @contextmanager

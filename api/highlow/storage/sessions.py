@@ -29,7 +29,7 @@ class Session:
             writes=writes,
             serving=serving,
             poolclass=NullPool,
-            # The driver opens no transaction by itself: `_begin_sql` says what kind it is.
+            # Neither SQLAlchemy nor the driver opens a transaction: `_begin_sql` does.
             isolation_level="AUTOCOMMIT",
             # An error would otherwise carry the secret or a token's hash into the log.
             hide_parameters=True,
@@ -41,9 +41,15 @@ class Session:
     def transaction(self) -> Iterator[Connection]:
         """Commit if the block ends well, and roll back if it raises."""
         try:
-            connection = self._begin()
-            with connection.begin():
+            connection, driver = self._begin()
+            try:
                 yield connection
+            except self.errors:
+                raise  # Closing rolls back, and a second failure would hide this one.
+            except BaseException:
+                driver.rollback()
+                raise
+            driver.commit()
         except self.errors as error:
             self.close()  # Who knows what state the failure left it in.
             # Only the first line: PostgreSQL's later ones can quote a row, secret and all.
@@ -55,7 +61,7 @@ class Session:
             self._connection.invalidate()  # Closes the driver's connection, even a broken one.
             self._connection = None
 
-    def _begin(self) -> Connection:
+    def _begin(self) -> tuple[Connection, Any]:
         dialect, was_idle = self._engine.dialect, self._connection is not None
         self._connection = self._connection or self._engine.connect()
         driver: Any = self._connection.connection.driver_connection
@@ -67,7 +73,7 @@ class Session:
             # The connection died while idle, as all do in a restart. Nothing has run yet.
             self.close()
             return self._begin()
-        return self._connection
+        return self._connection, driver
 
 
 class Lock(IntEnum):

@@ -57,6 +57,8 @@ def create_app(
         middleware=middleware(settings, metrics),
         exception_handlers=problems.HANDLERS,
         redirect_slashes=False,
+        # Or FastAPI looks for OpenTelemetry on each request, and may hand it a chosen secret.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     for module in (games, moves, players, scores, health):
         # Not `include_router`, which matches each request twice.

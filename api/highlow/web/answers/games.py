@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Self
 
 from pydantic import BaseModel, Field
+from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
 
 from highlow.rules import clues, messages, odds
 from highlow.rules import game as rules
@@ -31,7 +32,8 @@ class Difficulties(BaseModel):
     items: list[DifficultyInfo]
 
 
-class Guess(BaseModel):
+# A dict, unlike its neighbours: a game has many, and a model is slow to build.
+class Guess(TypedDict):
     attempt: int
     guess: int
     result: clues.Result

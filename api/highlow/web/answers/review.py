@@ -5,13 +5,16 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from highlow.rules import messages
+from highlow.rules.clues import Result
 from highlow.rules.game import Game
 from highlow.rules.review import Grade, GradedGuess, accuracy, review
-from highlow.web.answers.games import Guess
 from highlow.web.answers.parts import Range, Rounded
 
 
-class ReviewedGuess(Guess):
+class ReviewedGuess(BaseModel):
+    attempt: int
+    guess: int
+    result: Result
     grade: Grade
     remaining_before: Range
     remaining_after: Range
