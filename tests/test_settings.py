@@ -33,7 +33,7 @@ def test_a_setting_is_read_as_people_write_it(monkeypatch, variable, text, field
 
 def test_a_bad_flag_is_named():
     with pytest.raises(CommandError, match=r"^--port is not valid"):
-        read_settings(port=-1)
+        read_settings(port="eighty")
 
 
 def test_a_flag_beats_highlows_variable_which_beats_the_hosts(monkeypatch):

@@ -90,6 +90,24 @@ def test_a_job_that_nobody_waits_for_is_dropped(sqlite_url):
     run(sqlite_url, scenario)
 
 
+def test_a_job_that_outlasts_its_caller_is_rolled_back(sqlite_url):
+    async def scenario(database):
+        loop = asyncio.get_running_loop()
+
+        async def stop_waiting():
+            task.cancel()
+
+        def work(connection):
+            add("late")(connection)
+            asyncio.run_coroutine_threadsafe(stop_waiting(), loop).result()
+
+        task = asyncio.create_task(database.write(work))
+        await asyncio.wait([task])
+        assert await database.write(names) == []
+
+    run(sqlite_url, scenario)
+
+
 def test_work_beyond_the_queues_bound_is_refused(sqlite_url):
     async def scenario(database):
         answers = await in_one_batch(database, [lambda _: "done"] * (MOST_WAITING + 5))

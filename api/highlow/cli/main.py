@@ -44,8 +44,9 @@ DatabaseUrl = Annotated[
 @app.command()
 def serve(
     host: Annotated[str | None, typer.Option(help="By default 127.0.0.1.")] = None,
-    port: Annotated[int | None, typer.Option(help="By default 8000; 0 picks a free one.")] = None,
-    workers: Annotated[int | None, typer.Option(help="More than 1 needs PostgreSQL.")] = None,
+    # Text, so that the settings judge a flag as they judge its variable.
+    port: Annotated[str | None, typer.Option(metavar="N", help="By default 8000.")] = None,
+    workers: Annotated[str | None, typer.Option(metavar="N", help="For PostgreSQL.")] = None,
     database_url: DatabaseUrl = None,
 ) -> None:
     """Migrate the database, then serve the API, its docs and the play page."""

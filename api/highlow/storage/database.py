@@ -112,6 +112,8 @@ def _transact(session: Session, jobs: list[_Job[Any]]) -> None:
         with session.transaction() as connection:
             if len(jobs) == 1:
                 jobs[0].result = jobs[0].work(connection)
+                if jobs[0].answer.done():  # Its caller was told 503 meanwhile: keep that true.
+                    raise StorageUnavailable("too late")
             else:
                 for job in jobs:
                     _run_apart(session, job, connection)

@@ -26,9 +26,7 @@ def migrate(url: URL) -> None:
         with _transaction(url, writes=True) as connection:
             take_lock(connection, Lock.SCHEMA)  # Alembic takes none.
             _known_revision(url, connection)
-            config = _alembic_config()
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            command.upgrade(alembic_config(connection), "head")
     if file:
         _switch_to_wal(file)
 
@@ -45,12 +43,12 @@ def require_existing(url: URL, *, current: bool) -> None:
 def _is_current(url: URL) -> bool:
     with _transaction(url, writes=False) as connection:
         revision = _known_revision(url, connection)
-    return revision == ScriptDirectory.from_config(_alembic_config()).get_current_head()
+    return revision == ScriptDirectory.from_config(alembic_config()).get_current_head()
 
 
 def _known_revision(url: URL, connection: Connection) -> str | None:
     revision = MigrationContext.configure(connection).get_current_revision()
-    scripts = ScriptDirectory.from_config(_alembic_config()).walk_revisions()
+    scripts = ScriptDirectory.from_config(alembic_config()).walk_revisions()
     if revision is not None and revision not in {script.revision for script in scripts}:
         raise CommandError(
             f"{describe(url)} is from a newer release or another program (format {revision!r}), "
@@ -68,12 +66,12 @@ def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
         raise CommandError(f"Cannot use {describe(url)}: {error.cause}") from None
 
 
-def _alembic_config() -> Config:
+def alembic_config(connection: Connection | None = None) -> Config:
     package = Path(__file__).parents[1]
     # A wheel has the migrations inside the package; a checkout has them at its top.
     packaged, checkout = package / "migrations", package.parents[1] / "migrations"
     location = str(packaged if packaged.is_dir() else checkout)
-    config = Config()
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", location.replace("%", "%%"))
     return config
 

@@ -49,7 +49,7 @@ class Observe:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         started, status = time.perf_counter(), _CLIENT_HUNG_UP
-        request_id = scope["state"]["request_id"] = _request_id(scope)
+        request_id = scope.setdefault("state", {})["request_id"] = _request_id(scope)
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status

@@ -1,0 +1,51 @@
+"""Data as each release stored it still opens. Add a format here; never edit one."""
+
+import hashlib
+from datetime import UTC, datetime
+
+from alembic import command
+
+from highlow.storage.schema import alembic_config
+from tests.support.api import pick, refused
+from tests.support.backstage import transaction
+
+SAM, WON, OPEN = "a" * 32, "b" * 32, "c" * 32
+TOKEN = "hl_kept-from-then"
+START, END = "2026-12-31 23:59:50.000000", "2026-12-31 23:59:59.500000"
+BOARDS = ("easy/all", "easy/2026-W53", "easy/2026-12-31")
+
+FORMAT_0001 = [
+    f"""INSERT INTO players VALUES
+    ('{SAM}', 'Straße', 'strasse', '{hashlib.sha256(TOKEN.encode()).hexdigest()}', '{START}')""",
+    f"""INSERT INTO games VALUES
+    ('{WON}', '{SAM}', 'easy', 1, 100, 10, 70, 'n', '{START}', '[50, "hint", "hint", 70]',
+        '{END}', 'won', 4, '{END}'),
+    ('{OPEN}', '{SAM}', 'custom', -5, 5, NULL, 0, 'n', '{START}', '[3]',
+        '{END}', 'in_progress', NULL, NULL),
+    ('{"d" * 32}', NULL, 'hard', 1, 100, 3, 9, 'n', '{START}', '["give_up"]',
+        '{END}', 'gave_up', NULL, '{END}')""",
+    f"INSERT INTO records VALUES ('easy', 4, '{WON}')",
+    *(f"INSERT INTO bests VALUES ('{SAM}', '{key}', 4, '{END}', '{WON}')" for key in BOARDS),
+    *(f"INSERT INTO tallies VALUES ('{key}', 4, 1)" for key in BOARDS),
+]
+
+
+def test_format_0001_opens_whole(database_url, serve, world):
+    with transaction(database_url) as connection:
+        command.upgrade(alembic_config(connection), "0001")
+        if connection.dialect.name == "postgresql":
+            connection.exec_driver_sql("SET LOCAL timezone = 'UTC'")
+        for statement in FORMAT_0001:
+            connection.exec_driver_sql(statement)
+    world.now = datetime(2026, 12, 31, 23, 59, 59, 900_000, tzinfo=UTC)
+    api, sam = serve(database_url), {"id": SAM, "token": TOKEN}
+
+    gave_up, won = api.walk("/games")
+    assert pick(gave_up, "status secret player") == ("gave_up", 9, None)
+    assert pick(won, "score elapsed_seconds finished_at") == (4, 9.5, "2026-12-31T23:59:59.500000Z")
+    assert won["hints"][1]["remaining"] == {"min": 52, "max": 74, "step": 2, "count": 12}
+    assert api.records()["easy"] == api.stats(sam)["easy"]["best"] is not None
+    for period in ("all", "week", "day"):
+        assert pick(api.board(sam, period=period)["me"], "rank game_id") == (1, WON)
+    assert api.play({"id": OPEN}, [0], sam)["game"]["score"] == 2
+    refused(api.post("/players", json={"name": "STRASSE"}), 409, "name_taken")
