@@ -6,7 +6,7 @@ RUN python -m venv /opt/highlow \
 
 FROM python:3.13-slim
 COPY --from=build /opt/highlow /opt/highlow
-RUN useradd --system --uid 10001 highlow && install --directory --owner highlow /data
+RUN useradd --uid 10001 highlow && install --directory --owner highlow /data
 USER 10001
 # With no database URL, the SQLite file is made here.
 WORKDIR /data

@@ -2,10 +2,13 @@
 
 import json
 from base64 import urlsafe_b64encode
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 
-from tests.support.api import bearer, ok, pick, refused
+from tests.support.api import Api, bearer, ok, pick, refused
+from tests.support.processes import Server
 
 CLEAN = '{"guess": 50}'
 NUMBERS = ['"50"', '" 50 "', '"+50"', '"050"', "50.0", "5e1", '"50.0"', '"\uff15\uff10"']
@@ -193,6 +196,22 @@ def test_head_gives_the_status_and_headers_of_get(shared_api, path):
     head, get = shared_api.head(path), shared_api.get(path)
     assert (head.status_code, head.content) == (get.status_code, b"")
     assert head.headers["content-length"] == get.headers["content-length"]
+
+
+def test_an_offer_of_http_2_never_loses_a_body_silently(sqlite_url):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    body = b'{"difficulty": "hard"}'
+    with Server(sqlite_url) as server, Api(server.api.url) as java:
+        for content in (body, iter([body])):
+            game = ok(java.post("/games", content=content, headers=offer), 201)
+            assert game["difficulty"] == "hard"
+        # An offer late in a connection's life is still with the parser that drops its body.
+        request = "POST /games HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n"
+        with closing(HTTPConnection(java.base_url.netloc.decode())) as late:
+            late.request("GET", "/health")
+            late.getresponse().read()
+            late.sock.sendall(f"{request}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+            assert late.sock.recv(12) == b"HTTP/1.1 400"
 
 
 def test_a_body_may_have_16_kib_and_no_more(shared_api):

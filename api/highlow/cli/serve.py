@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
+from highlow.cli.protocol import HttpProtocol
 from highlow.errors import CommandError
 from highlow.settings import Settings
 from highlow.storage.schema import migrate
@@ -26,6 +27,7 @@ from highlow.web.app import create_app
 UVICORN_OPTIONS: dict[str, Any] = {
     "access_log": False,  # The app logs each request itself, with its id.
     "server_header": False,
+    "http": HttpProtocol,
     "ws": "none",
     "timeout_graceful_shutdown": 15,  # Longer than any wait for the database.
     "log_config": {

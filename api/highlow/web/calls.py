@@ -73,13 +73,17 @@ class CallRoute(APIRoute):
 
 
 async def _read_body(request: Request) -> bytes:
-    if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
+    headers = request.headers
+    if (declared := int(headers.get("content-length", 0))) > LARGEST_BODY:
         raise BodyTooLarge
     body = b""
     async for chunk in request.stream():
         body += chunk
         if len(body) > LARGEST_BODY:
             raise BodyTooLarge
+    # Uvicorn's fast parser drops such a body, and no body would mean the default settings.
+    if not body and "upgrade" in headers and (declared or "transfer-encoding" in headers):
+        raise MalformedJson("The body was lost. Send it as plain HTTP/1.1, with no Upgrade header.")
     return body
 
 
