@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any
@@ -42,9 +43,12 @@ def fill(database_url: str, games: int, players: int) -> None:
 
     def game_rows() -> Iterator[Row]:
         dice = random.Random(games)
+        plays = [_random_game(dice, now, rare=False) for _ in range(10_000)]
         for number in range(games):
             owner = player_id(dice.randrange(players)) if dice.random() < 0.8 else None
-            game = _random_game(dice, now - PAST * (1 - number / games), number < RARE_GAMES)
+            play = _random_game(dice, now, rare=True) if number < RARE_GAMES else dice.choice(plays)
+            at = now - PAST * (1 - number / games)
+            game = replace(play, id=dice.randbytes(16).hex(), created_at=at, moved_at=at)
             if game.score and game.setup.is_ranked:
                 _enter(Win.of(game), owner, bests, records)
             yield row_of(game) | {"player_id": owner}
@@ -64,7 +68,7 @@ def fill(database_url: str, games: int, players: int) -> None:
 def _random_game(dice: random.Random, at: datetime, rare: bool) -> Game:
     setups = [*RANKED.values(), *[RANKED[Difficulty.EASY]] * 5]
     setup = Setup(Difficulty.CUSTOM) if rare else dice.choice(setups)
-    game = Game(dice.randbytes(16).hex(), setup, dice.randint(1, 100), "0" * 32, None, at)
+    game = Game("", setup, dice.randint(1, 100), "0" * 32, None, at)
     abandoned_after = 2 if dice.random() < 0.1 and not rare else None
     while not game.is_over and game.attempts_used != abandoned_after:
         game = game.guess(dice.choice(game.progress.remaining), at)

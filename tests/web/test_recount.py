@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -30,15 +30,16 @@ SEATS = st.integers(0, 3)
 
 
 class Club(RuleBasedStateMachine):
-    def __init__(self, api, world, database_url):
+    def __init__(self, api, world, database_url, start):
         super().__init__()
         self.api, self.world = api, world
+        world.now = start
         wipe(database_url)
         self.players = [None, *(api.sign_up() for _ in range(3))]
 
-    @initialize(start=st.sampled_from(STARTS))
-    def open(self, start):
-        self.world.now = start
+    @initialize(seat=st.integers(1, 3), misses=st.integers(0, 3))
+    def win_just_before_midnight(self, seat, misses):
+        self.play(seat, "easy", hints=0, misses=misses, ending="win", hours_later=0)
 
     @rule(
         seat=SEATS,
@@ -115,8 +116,10 @@ def ratio(part, whole):
     return pytest.approx(part / whole, rel=5e-4) if whole else None
 
 
-def test_scores_always_equal_a_recount(api, world, database_url):
+@pytest.mark.parametrize("start", STARTS, ids=str)
+def test_scores_always_equal_a_recount(api, world, database_url, start):
     run_state_machine_as_test(
-        lambda: Club(api, world, database_url),
-        settings=settings(max_examples=12, stateful_step_count=20),
+        lambda: Club(api, world, database_url, start),
+        # No shrinking: over HTTP it takes minutes, and twenty steps can be read as they are.
+        settings=settings(max_examples=6, stateful_step_count=20, phases=[Phase.generate]),
     )
