@@ -43,13 +43,15 @@ class Settings(BaseSettings):
     )
 
     database_url: str = Field(
-        "sqlite:///highlow.db",
+        default="sqlite:///highlow.db",
         validation_alias=AliasChoices("HIGHLOW_DATABASE_URL", "DATABASE_URL"),
         repr=False,
     )
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=0, le=65535, validation_alias=AliasChoices("HIGHLOW_PORT", "PORT"))
-    workers: int = Field(1, ge=1)
+    port: int = Field(
+        default=8000, ge=0, le=65535, validation_alias=AliasChoices("HIGHLOW_PORT", "PORT")
+    )
+    workers: int = Field(default=1, ge=1)
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ("*",)
     game_rate_limit: RateOrOff = Rate(3000, timedelta(minutes=1))
     signup_rate_limit: RateOrOff = Rate(120, timedelta(minutes=1))
