@@ -59,9 +59,8 @@ async def make_guess(
     call: Call,
 ) -> GuessResult:
     """A refused guess costs nothing. Nor does the same number again, so a resend is safe."""
-    return GuessResult.of(
-        await moves.guess(call.context, game_id, call.token, body.guess), call.context.now()
-    )
+    outcome = await moves.guess(call.context, game_id, call.token, body.guess)
+    return GuessResult.of(outcome, call.context.now())
 
 
 @router.post(
