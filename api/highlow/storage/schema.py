@@ -22,11 +22,13 @@ def migrate(url: URL) -> None:
     file = sqlite_file(url)
     if file and not file.parent.is_dir():
         raise CommandError(f"The folder {file.parent} does not exist. Create it first.")
-    if not _is_current(url):
+    with _transaction(url, writes=False) as connection:
+        up_to_date = _is_current(url, connection)
+    if not up_to_date:
         with _transaction(url, writes=True) as connection:
             take_lock(connection, Lock.SCHEMA)  # Alembic takes none.
-            _known_revision(url, connection)
-            command.upgrade(alembic_config(connection), "head")
+            if not _is_current(url, connection):  # Another process may have been first.
+                command.upgrade(alembic_config(connection), "head")
     if file:
         _switch_to_wal(file)
 
@@ -36,25 +38,24 @@ def require_existing(url: URL, *, current: bool) -> None:
     file = sqlite_file(url)
     if file and not file.exists():
         raise CommandError(f"There is no database at {file}. Set HIGHLOW_DATABASE_URL.")
-    if not _is_current(url) and current:
+    with _transaction(url, writes=False) as connection:
+        up_to_date = _is_current(url, connection)
+    if current and not up_to_date:
         raise CommandError(f"{describe(url)} is not up to date. Run: highlow migrate")
 
 
-def _is_current(url: URL) -> bool:
-    with _transaction(url, writes=False) as connection:
-        revision = _known_revision(url, connection)
-    return revision == ScriptDirectory.from_config(alembic_config()).get_current_head()
-
-
-def _known_revision(url: URL, connection: Connection) -> str | None:
+def _is_current(url: URL, connection: Connection) -> bool:
+    """Whether no migration is left to run. A format that this release lacks is refused."""
     revision = MigrationContext.configure(connection).get_current_revision()
-    scripts = ScriptDirectory.from_config(alembic_config()).walk_revisions()
-    if revision is not None and revision not in {script.revision for script in scripts}:
+    scripts = ScriptDirectory.from_config(alembic_config(connection))
+    if revision is not None and revision not in {
+        each.revision for each in scripts.walk_revisions()
+    }:
         raise CommandError(
             f"{describe(url)} is from a newer release or another program (format {revision!r}), "
             "and was left untouched. Upgrade Highlow, or choose another database."
         )
-    return revision
+    return revision == scripts.get_current_head()
 
 
 @contextmanager
@@ -66,7 +67,7 @@ def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
         raise CommandError(f"Cannot use {describe(url)}: {error.cause}") from None
 
 
-def alembic_config(connection: Connection | None = None) -> Config:
+def alembic_config(connection: Connection) -> Config:
     package = Path(__file__).parents[1]
     # A wheel has the migrations inside the package; a checkout has them at its top.
     packaged, checkout = package / "migrations", package.parents[1] / "migrations"
