@@ -142,6 +142,12 @@ def api(database_url, serve):
     return serve(database_url)
 
 
+@pytest.fixture
+def sqlite_api(sqlite_url, serve):
+    """The same on SQLite alone, for a test of a client."""
+    return serve(sqlite_url)
+
+
 @pytest.fixture(scope="session")
 def shared_api(new_database):
     """A server that other tests use too, which is quicker. Its random secret is always 70."""

@@ -16,18 +16,13 @@ from tests.support.docs import example
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 
 
-@pytest.fixture
-def api(serve, sqlite_url):
-    return serve(sqlite_url)
-
-
 def output_of(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def test_the_readmes_game_goes_as_shown(api, program):
+def test_the_readmes_game_goes_as_shown(sqlite_api, program):
     program("curl")
-    lines = example("README.md", "console", api).splitlines()
+    lines = example("README.md", "console", sqlite_api).splitlines()
     commands = [f"{line[2:]}; echo" for line in lines if line.startswith("$ ")]
     heard = output_of("sh", "-ec", "\n".join(commands)).split("\n")
     shown = [line for line in lines if not line.startswith("$ ")]
@@ -35,18 +30,18 @@ def test_the_readmes_game_goes_as_shown(api, program):
         assert re.fullmatch(".*".join(map(re.escape, abridged.split("…"))), real)
 
 
-def test_the_curl_example_plays_as_a_player(api, program):
+def test_the_curl_example_plays_as_a_player(sqlite_api, program):
     program("curl")
-    assert '"rank":1' in output_of("sh", "-ec", example("docs/api.md", "sh", api, "curl"))
+    assert '"rank":1' in output_of("sh", "-ec", example("docs/api.md", "sh", sqlite_api, "curl"))
 
 
-def test_the_fetch_example_wins(api, program):
-    script = example("docs/api.md", "js", api)
+def test_the_fetch_example_wins(sqlite_api, program):
+    script = example("docs/api.md", "js", sqlite_api)
     assert "Correct!" in output_of(program("node"), "--input-type=module", "--eval", script)
 
 
-def test_the_bot_wins_in_under_twenty_lines(api):
-    script = example("docs/api.md", "python", api, "import httpx")
+def test_the_bot_wins_in_under_twenty_lines(sqlite_api):
+    script = example("docs/api.md", "python", sqlite_api, "import httpx")
     assert len(script.splitlines()) < 20
     assert "Correct!" in output_of(sys.executable, "-c", script)
 

@@ -7,19 +7,14 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
-def api(serve, sqlite_url):
-    return serve(sqlite_url)
-
-
-@pytest.fixture
 def errors():
     """What the browser complained of. A test that expects a complaint takes it out."""
     return []
 
 
 @pytest.fixture
-def page(browser, api, errors):
-    with browser.new_context(base_url=api.url) as context:
+def page(browser, sqlite_api, errors):
+    with browser.new_context(base_url=sqlite_api.url) as context:
         requests = []
         context.on("request", lambda request: requests.append(request.url))
         context.on("console", lambda line: line.type == "error" and errors.append(line.text))
@@ -28,7 +23,7 @@ def page(browser, api, errors):
         page.goto("/")
         yield page
     assert errors == []
-    assert [url for url in requests if not url.startswith(api.url)] == []
+    assert [url for url in requests if not url.startswith(sqlite_api.url)] == []
 
 
 def start(page, difficulty):
@@ -91,10 +86,10 @@ def test_a_reload_and_a_new_visit_resume_the_game(page):
     guess(page, 70, "Correct")
 
 
-def test_a_link_opens_a_game(page, api, errors):
-    page.goto(f"/#game={api.start(min=-5, max=5, secret=-2)['id']}")
+def test_a_link_opens_a_game(page, sqlite_api, errors):
+    page.goto(f"/#game={sqlite_api.start(min=-5, max=5, secret=-2)['id']}")
     guess(page, -2, "Correct")
-    page.goto(f"/#game={api.start(api.sign_up('Sam'))['id']}")
+    page.goto(f"/#game={sqlite_api.start(sqlite_api.sign_up('Sam'))['id']}")
     expect(page.locator("#message")).to_have_text("This is Sam's game.")
     expect(page.get_by_label("Your guess")).to_be_hidden()
     page.goto("/#game=gone")
@@ -114,8 +109,8 @@ def test_a_name_full_of_markup_is_text_on_every_board(page):
     expect(page.locator("main img")).to_have_count(0)
 
 
-def test_a_taken_name_and_a_forgotten_player_are_explained(page, api, errors):
-    api.sign_up("Sam")
+def test_a_taken_name_and_a_forgotten_player_are_explained(page, sqlite_api, errors):
+    sqlite_api.sign_up("Sam")
     choose_name(page, "SAM")
     expect(page.locator("#name-note")).to_contain_text("Another player has this name")
     page.evaluate("localStorage.setItem('highlow:/:token', 'stale')")
@@ -156,8 +151,8 @@ def test_without_https_the_page_shows_what_to_check(page):
     expect(page.locator("#nonce")).to_be_visible()
 
 
-def test_the_page_allows_no_inline_script_and_no_other_host(api):
-    policy = api.get("/").headers["content-security-policy"]
+def test_the_page_allows_no_inline_script_and_no_other_host(sqlite_api):
+    policy = sqlite_api.get("/").headers["content-security-policy"]
     sources = {source for rule in policy.split(";") for source in rule.split()[1:]}
     assert policy.startswith("default-src 'none'")
     assert sources == {"'none'", "'self'"}

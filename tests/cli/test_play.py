@@ -13,11 +13,6 @@ from tests.support.processes import HIGHLOW, one_line_failure, run
 RED, GREEN, BLUE = "\x1b[31m", "\x1b[32m", "\x1b[34m"
 
 
-@pytest.fixture
-def api(serve, sqlite_url):
-    return serve(sqlite_url)
-
-
 @pytest.fixture(autouse=True)
 def own_home(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
@@ -34,7 +29,7 @@ def in_terminal(*flags, **environment):
     )
 
 
-def test_two_rounds_with_a_mistyped_guess_and_a_hint(api):
+def test_two_rounds_with_a_mistyped_guess_and_a_hint(sqlite_api):
     conversation = [
         (["Welcome", "1 Easy", "2 Medium", "3 Hard", "Difficulty: "], "7"),
         (["Choose 1 to 5", "Difficulty: "], "2"),
@@ -53,7 +48,7 @@ def test_two_rounds_with_a_mistyped_guess_and_a_hint(api):
         *[([f"from {number} to 100: "], str(number)) for number in (1, 2, 3)],
         (["You lost. The number was 70", "hard: none yet", "mistake", "Play again?"], "n"),
     ]
-    with in_terminal("--url", api.url) as child:
+    with in_terminal("--url", sqlite_api.url) as child:
         for heard, said in conversation:
             for text in heard:
                 child.expect_exact(text)
@@ -78,45 +73,45 @@ def test_ctrl_c_and_ctrl_d_end_with_one_line_and_no_color_is_plain(key, status, 
     assert child.exitstatus == status
 
 
-def test_piped_input_plays_on_the_local_database_with_no_server(api):
+def test_piped_input_plays_on_the_local_database_with_no_server(sqlite_api):
     typed = "\ufeffUnlimited\r\n" + "".join(f"{number}\r\n" for number in range(1, 101))
     result = run("play", "--name", "Sam", input=typed)
     assert (result.returncode, result.stderr) == (0, "")
     assert "You won!" in result.stdout
     assert "\x1b" not in result.stdout
-    assert api.records()["unlimited"]["player"]["name"] == "Sam"
+    assert sqlite_api.records()["unlimited"]["player"]["name"] == "Sam"
 
 
-def test_quit_gives_the_game_up(api):
-    result = run("play", "--url", api.url.removeprefix("http://"), input="1\n50\nquit\n")
+def test_quit_gives_the_game_up(sqlite_api):
+    result = run("play", "--url", sqlite_api.url.removeprefix("http://"), input="1\n50\nquit\n")
     assert "You gave up. The number was 70." in result.stdout
-    assert [game["status"] for game in api.walk("/games")] == ["gave_up"]
+    assert [game["status"] for game in sqlite_api.walk("/games")] == ["gave_up"]
 
 
-def test_a_name_signs_up_once_on_each_server_and_stays_text(api, serve, tmp_path):
+def test_a_name_signs_up_once_on_each_server_and_stays_text(sqlite_api, serve, tmp_path):
     other = serve(f"sqlite:///{tmp_path}/other.db")
 
     def win(url, name):
         return run("play", "--url", url, "--name", name, input="1\n70\n").stdout
 
-    assert "Your best on easy: 1, set by this game" in win(api.url, "[red]x[/] :cat:")
+    assert "Your best on easy: 1, set by this game" in win(sqlite_api.url, "[red]x[/] :cat:")
     assert "set by this game" in win(other.url, "[red]x[/] :cat:")
-    assert "set earlier by [red]x[/] :cat:." in win(f"{api.url}/", "[RED]X[/]  :cat:")
+    assert "set earlier by [red]x[/] :cat:." in win(f"{sqlite_api.url}/", "[RED]X[/]  :cat:")
     file = tmp_path / "config/highlow/tokens.json"
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    (token,) = json.loads(file.read_text())[api.url].values()
-    ok(api.delete("/players/me", headers=bearer({"token": token})), 204)
-    assert "Your best on easy: 1, set by this game" in win(api.url, "[red]x[/] :cat:")
+    (token,) = json.loads(file.read_text())[sqlite_api.url].values()
+    ok(sqlite_api.delete("/players/me", headers=bearer({"token": token})), 204)
+    assert "Your best on easy: 1, set by this game" in win(sqlite_api.url, "[red]x[/] :cat:")
 
 
-def test_what_goes_wrong_is_one_line(api):
-    api.sign_up("Sam")
+def test_what_goes_wrong_is_one_line(sqlite_api):
+    sqlite_api.sign_up("Sam")
     for flags, cause in [
         (["--url", f"http://127.0.0.1:{free_port()}"], "Cannot reach"),
         (["--url", "http://127.0.0.1:port"], "--url is not valid"),
-        (["--url", f"{api.url}/docs"], "not a Highlow server"),
-        (["--url", api.url, "--difficulty", "extreme"], "easy, medium"),
-        (["--url", api.url, "--name", "sam"], "Another player has this name"),
+        (["--url", f"{sqlite_api.url}/docs"], "not a Highlow server"),
+        (["--url", sqlite_api.url, "--difficulty", "extreme"], "easy, medium"),
+        (["--url", sqlite_api.url, "--name", "sam"], "Another player has this name"),
     ]:
         assert cause in one_line_failure(run("play", *flags, input=""))
 

@@ -2,19 +2,12 @@
 
 import os
 import subprocess
-import sys
-
-import pytest
 
 from tests.support.api import ROOT
 from tests.support.docs import example
+from tests.support.environments import install_apart
 
 DOCUMENT = ROOT / "openapi/openapi.json"
-
-
-@pytest.fixture
-def api(serve, sqlite_url):
-    return serve(sqlite_url)
 
 
 def quietly(*command, **options):
@@ -27,25 +20,22 @@ def quietly(*command, **options):
     return output
 
 
-def test_a_typescript_client_plays_a_game(api, node_folder, program):
+def test_a_typescript_client_plays_a_game(sqlite_api, node_folder, program):
     tools = node_folder / "node_modules/.bin"
-    (node_folder / "play.ts").write_text(example("docs/api.md", "ts", api, "openapi-fetch"))
+    (node_folder / "play.ts").write_text(example("docs/api.md", "ts", sqlite_api, "openapi-fetch"))
     quietly(tools / "openapi-typescript", DOCUMENT, "-o", "highlow.d.ts", cwd=node_folder)
     quietly(tools / "tsc", "--strict", "--module", "nodenext", "play.ts", cwd=node_folder)
     assert "Correct!" in quietly(program("node"), "play.js", cwd=node_folder)
 
 
-def test_a_python_client_plays_a_game(api, tmp_path):
+def test_a_python_client_plays_a_game(sqlite_api, tmp_path):
     # The generator caps the versions of httpx and typer, so it gets an environment of its own.
-    tools = tmp_path / "env/bin"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tools.parent], check=True)
-    pip = [sys.executable, "-m", "pip", "--quiet", "--python", tools / "python"]
-    subprocess.run([*pip, "install", "--no-compile", "openapi-python-client==0.29.1"], check=True)
+    tools = install_apart(tmp_path / "env", "openapi-python-client==0.29.1")
     quietly(
         *(tools / "openapi-python-client", "generate", "--path", DOCUMENT),
         *("--meta", "none", "--fail-on-warning"),
         cwd=tmp_path,
         env=os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"},
     )
-    script = example("docs/api.md", "python", api, "highlow_client")
+    script = example("docs/api.md", "python", sqlite_api, "highlow_client")
     assert "Correct!" in quietly(tools / "python", "-c", script, cwd=tmp_path)

@@ -6,12 +6,9 @@ import sys
 import pytest
 
 from tests.support.api import ROOT, Api
+from tests.support.environments import install_apart, pip
 from tests.support.postgres import free_port
 from tests.support.processes import Server, is_listening, one_line_failure, wait_for
-
-
-def pip(*arguments):
-    subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments], check=True)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -23,9 +20,7 @@ def test_an_installed_highlow_migrates_and_plays(source, tmp_path, program):
         package = f"git+{ROOT.as_uri()}"
     else:
         pytest.skip("this is not a git checkout")
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
-    python, highlow = tmp_path / "env/bin/python", tmp_path / "env/bin/highlow"
-    pip("--python", python, "install", "--no-compile", "-c", ROOT / "constraints.txt", package)
+    highlow = install_apart(tmp_path / "env", "-c", ROOT / "constraints.txt", package) / "highlow"
 
     with Server("sqlite:///highlow.db", command=[highlow], cwd=tmp_path) as server:
         assert server.api.halve(server.api.start())["result"] == "correct"
