@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+BIOME := npx --yes @biomejs/biome@2.6.11
 
-.PHONY: run test lint openapi bench bench-scale constraints
+.PHONY: run test lint format openapi bench bench-scale constraints
 
 run: .venv/.run
 	$(BIN)/highlow serve
@@ -16,6 +17,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports --no-logo
+	$(BIOME) ci --error-on-warnings
+
+format: .venv/.dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(BIOME) check --write
 
 openapi: .venv/.run
 	$(BIN)/highlow openapi > openapi/openapi.json

@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
-_FILES = Path(__file__).with_name("static")
+_FILES = Path(__file__).parents[1] / "page"
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -17,7 +17,7 @@ _POLICY = (
 def add_page(app: FastAPI) -> None:
     # Windows may call a script plain text, and a browser then refuses to run it.
     mimetypes.add_type("text/javascript", ".js")
-    page = Path(__file__).with_name("page.html").read_bytes()
+    page = (_FILES / "index.html").read_bytes()
 
     @app.get("/", include_in_schema=False)
     async def play_page() -> HTMLResponse:

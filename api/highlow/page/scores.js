@@ -22,7 +22,11 @@ function row(label, score) {
   const holder = score ? (score.player?.name ?? "A guest") : "Nobody yet";
   const link = score && element("a", { href: `#game=${score.game_id}` }, score.score);
   link?.setAttribute("aria-label", `${score.score}: open this game`);
-  const cells = [label, element("bdi", { className: score?.player ? "" : "quiet" }, holder), link ?? ""];
+  const cells = [
+    label,
+    element("bdi", { className: score?.player ? "" : "quiet" }, holder),
+    link ?? "",
+  ];
   return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
 }
 
@@ -30,7 +34,9 @@ function drawBoard({ items, me, total }) {
   const isMine = (item) => item.game_id === me?.game_id;
   const shown = me && !items.some(isMine) ? [...items, me] : items;
   byId("board").replaceChildren(
-    ...shown.map((item) => Object.assign(row(item.rank, item), { className: isMine(item) ? "me" : "" })),
+    ...shown.map((item) =>
+      Object.assign(row(item.rank, item), { className: isMine(item) ? "me" : "" }),
+    ),
   );
   byId("board-table").hidden = total === 0;
   const size = total ? `${count(total, "player")}.` : "No named player has won here yet.";

@@ -1,6 +1,6 @@
 // What each click and key does. The server holds every rule; the page only asks and draws.
 
-import { recall, Refusal, remember, request, Unreachable } from "./api.js";
+import { Refusal, recall, remember, request, Unreachable } from "./api.js";
 import { byId, capitalize, write } from "./dom.js";
 import { drawGame, drawMenu, say } from "./game.js";
 import { showReview } from "./review.js";
@@ -34,7 +34,9 @@ function explain(error, action) {
     warn("The connection was lost. Your game is safe on the server.", action);
   } else if (error.code === "invalid_token") {
     setPlayer(null);
-    act(() => load().then(() => warn("This server no longer knows your name, so you are a guest.")));
+    act(() =>
+      load().then(() => warn("This server no longer knows your name, so you are a guest.")),
+    );
   } else if (error.code === "game_over" || error.code === "game_not_found") {
     act(load); // Another tab has ended it, or it was pruned.
   } else if (error instanceof Refusal) {
@@ -126,12 +128,18 @@ byId("controls").onsubmit = (event) => {
   const input = byId("guess");
   if (!input.validity.valid) {
     input.select();
-    return say(`Enter a whole number from ${game.min} to ${game.max}. That cost nothing.`, "hinted");
+    return say(
+      `Enter a whole number from ${game.min} to ${game.max}. That cost nothing.`,
+      "hinted",
+    );
   }
   move("guesses", { guess: input.valueAsNumber }, (answer) => {
     if (input.valueAsNumber === answer.guess) input.value = "";
     const praise = answer.personal_best ? " That is your best!" : "";
-    say(answer.message + (answer.server_best ? " That is the server's record!" : praise), answer.result);
+    say(
+      answer.message + (answer.server_best ? " That is the server's record!" : praise),
+      answer.result,
+    );
   });
 };
 
@@ -156,7 +164,9 @@ byId("name-form").onsubmit = (event) => {
   const body = { name: byId("name").value };
   act(async () => {
     try {
-      const player = await (me ? request("PATCH", "players/me", body) : request("POST", "players", body));
+      const player = await (me
+        ? request("PATCH", "players/me", body)
+        : request("POST", "players", body));
       if (player.token) remember("token", player.token);
       write({ "name-note": me ? "Saved." : "Saved. Games that you start from now on are yours." });
       setPlayer(player);

@@ -24,7 +24,11 @@ export async function showReview(game) {
 }
 
 function drawMove(game, move) {
-  const title = element("strong", {}, `Guess ${move.attempt}: ${move.guess} was ${RESULTS[move.result]}`);
+  const title = element(
+    "strong",
+    {},
+    `Guess ${move.attempt}: ${move.guess} was ${RESULTS[move.result]}`,
+  );
   const grade = element("span", { className: `grade ${move.grade}` }, capitalize(move.grade));
   const line = element(
     "div",
@@ -44,6 +48,10 @@ async function checkCommitment(game) {
   const bytes = new TextEncoder().encode(`${game.secret}:${game.nonce}`);
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
   const hex = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  if (hex !== (kept || game.commitment)) return ["The number does not match the commitment!", "mistake"];
-  return [`Checked in your browser: the number ${kept ? "never changed" : "matches its commitment"}.`, "best"];
+  if (hex !== (kept || game.commitment))
+    return ["The number does not match the commitment!", "mistake"];
+  return [
+    `Checked in your browser: the number ${kept ? "never changed" : "matches its commitment"}.`,
+    "best",
+  ];
 }
