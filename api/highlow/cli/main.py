@@ -12,7 +12,7 @@ import typer
 from sqlalchemy import URL
 
 from highlow.cli import serve as serving
-from highlow.cli.play import start
+from highlow.cli.play.command import play
 from highlow.errors import HighlowError, StorageUnavailable
 from highlow.services import upkeep
 from highlow.services.context import utc_now
@@ -53,14 +53,7 @@ def serve(
     serving.serve(read_settings(host=host, port=port, workers=workers, database_url=database_url))
 
 
-@app.command()
-def play(
-    url: Annotated[str | None, typer.Option(help="By default, the local database.")] = None,
-    difficulty: Annotated[str | None, typer.Option(help="Skips the menu.")] = None,
-    name: Annotated[str | None, typer.Option(help="Signs up the first time.")] = None,
-) -> None:
-    """Play in this terminal."""
-    start.play(url, difficulty, name)
+app.command()(play)
 
 
 @app.command()

@@ -1,0 +1,16 @@
+"""The flags of `highlow play`."""
+
+from typing import Annotated
+
+import typer
+
+
+def play(
+    url: Annotated[str | None, typer.Option(help="By default, the local database.")] = None,
+    difficulty: Annotated[str | None, typer.Option(help="Skips the menu.")] = None,
+    name: Annotated[str | None, typer.Option(help="Signs up the first time.")] = None,
+) -> None:
+    """Play in this terminal."""
+    from highlow.cli.play import start
+
+    start.play(url, difficulty, name)
