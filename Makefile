@@ -27,10 +27,10 @@ format: .venv/.dev
 openapi: .venv/.run
 	$(BIN)/highlow openapi > openapi/openapi.json
 
-bench: .venv/.run
+bench: .venv/.dev
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
 
-bench-scale: .venv/.run
+bench-scale: .venv/.dev
 	$(BIN)/python -m benchmarks.scale $(ARGS)
 
 # Pins the newest versions that pyproject.toml allows.

@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
@@ -16,9 +15,9 @@ from highlow.rules.scores import Board, Period, Win
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services.identity import hash_token
 from highlow.storage import tables
+from highlow.storage.engines import transaction
 from highlow.storage.games import row_of
 from highlow.storage.schema import migrate
-from highlow.storage.sessions import Session
 from highlow.storage.urls import parse_url, sqlite_file
 
 Row = dict[str, Any]
@@ -53,7 +52,7 @@ def fill(database_url: str, games: int, players: int) -> None:
                 _enter(Win.of(game), owner, bests, records)
             yield row_of(game) | {"player_id": owner}
 
-    with closing(Session(url, writes=True)) as session, session.transaction() as connection:
+    with transaction(url, writes=True) as connection:
         _insert(connection, tables.players, (_player_row(each, now) for each in range(players)))
         _insert(connection, tables.games, game_rows())
         _insert(connection, tables.records, iter(records.values()))

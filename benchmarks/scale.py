@@ -5,7 +5,7 @@ import random
 import secrets
 import time
 from collections import defaultdict
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,11 +15,11 @@ from sqlalchemy import select
 
 from benchmarks.fill import fill, player_id, token
 from benchmarks.servers import running
-from highlow.storage.pages import Position
-from highlow.storage.sessions import Session
+from highlow.storage.engines import transaction
+from highlow.storage.pages import BoardPosition, GamePosition
 from highlow.storage.tables import bests, games
 from highlow.storage.urls import parse_url
-from highlow.web.cursors import write_cursor
+from highlow.web.cursors import Cursors
 from tests.support.postgres import new_database, running_cluster
 
 
@@ -30,18 +30,17 @@ class Visitor:
         self._client, self._players = client, players
         self._dice = random.Random(1)
         self.times: dict[str, list[float]] = defaultdict(list)
-        session = Session(parse_url(database_url), writes=False)
-        with closing(session), session.transaction() as connection:
+        with transaction(parse_url(database_url), writes=False) as connection:
             finished = select(games.c.finished_at, games.c.id).where(games.c.status == "won")
             ids = connection.execute(finished.order_by(games.c.finished_at)).all()
-            ranking = bests.c["finished_at", "game_id", "score"]
+            ranking = bests.c["score", "finished_at", "game_id"]
             board = select(*ranking, bests.c.player_id).where(bests.c.board == "easy/all")
             worst = connection.execute(
                 board.order_by(bests.c.score.desc(), bests.c.finished_at.desc()).limit(30)
             ).all()
         self._old_games = [row.id for row in self._dice.sample(ids, 1000)]
-        self._deep_games = write_cursor(Position(*ids[100]))
-        self._deep_board = write_cursor(Position(*worst[-1][:3]))
+        self._deep_games = Cursors(GamePosition, "games", None, None).write(ids[100])
+        self._deep_board = Cursors(BoardPosition, "best", "easy", "all").write(worst[-1][:3])
         self._last = next(n for n in range(players) if player_id(n) == worst[0].player_id)
 
     def call(

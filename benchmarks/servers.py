@@ -38,7 +38,9 @@ class Server:
 
 
 @contextmanager
-def running(design: str, database_url: str, workers: int = 1) -> Iterator[Server]:
+def running(
+    design: str, database_url: str, workers: int = 1, python: str = sys.executable
+) -> Iterator[Server]:
     """`design` is `highlow`, or the name of a rival."""
     port = free_port()
     module = ["highlow", "serve"] if design == "highlow" else ["benchmarks.rivals", design]
@@ -50,7 +52,7 @@ def running(design: str, database_url: str, workers: int = 1) -> Iterator[Server
         "HIGHLOW_GAME_RATE_LIMIT": "100000000/minute",
         "HIGHLOW_SIGNUP_RATE_LIMIT": "100000000/minute",
     }
-    command = [sys.executable, "-m", *module]
+    command = [python, "-m", *module]
     with (
         TemporaryFile("w+") as log,
         subprocess.Popen(command, env=environment, stdout=log, stderr=log) as process,

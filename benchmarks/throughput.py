@@ -8,9 +8,11 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import httpx
 
@@ -86,40 +88,43 @@ def compare(pairs: list[tuple[Load, Load]], rounds: int, seconds: int) -> bool:
     return not any(each["errors"] for load in loads for each in load.rounds)
 
 
-def on_sqlite(stack: ExitStack, folder: Path) -> list[tuple[Load, Load]]:
-    highlow, memory, orm = (
-        stack.enter_context(running(design, f"sqlite:///{folder}/{design}.db"))
-        for design in ("highlow", "memory", "orm")
-    )
-    guests = Load("Highlow, guests", highlow)
-    return [
-        (Load("Highlow, guests, 512 connections", highlow, connections=512), guests),
-        (guests, Load("in memory, guests", memory)),
-        (guests, Load("ORM, guests", orm)),
-        (
-            Load("Highlow, players", highlow, sign_up(highlow, folder / "highlow.txt")),
-            Load("ORM, players", orm, sign_up(orm, folder / "orm.txt")),
-        ),
-    ]
+class Lineup:
+    """Starts servers, each on a new database of one kind, until `stack` closes."""
+
+    def __init__(self, stack: ExitStack, folder: Path, kind: str) -> None:
+        self._stack, self._folder, self._numbers = stack, folder, count()
+        if kind == "postgres" and not find_binaries():
+            sys.exit("This part needs PostgreSQL's server programs (Debian: postgresql).")
+        self._cluster = stack.enter_context(running_cluster()) if kind == "postgres" else None
+
+    def start(self, design: str, **options: Any) -> Server:
+        url = f"sqlite:///{self._folder}/{next(self._numbers)}.db"
+        if self._cluster:
+            url = self._stack.enter_context(new_database(self._cluster.url))
+        return self._stack.enter_context(running(design, url, **options))
+
+    def loads(self, name: str, design: str, **options: Any) -> tuple[Load, Load]:
+        """Guests and players on one server."""
+        server = self.start(design, **options)
+        players = sign_up(server, self._folder / f"{next(self._numbers)}.txt")
+        return Load(f"{name}, guests", server), Load(f"{name}, players", server, players)
 
 
-def on_postgres(stack: ExitStack, folder: Path) -> list[tuple[Load, Load]]:
-    if not find_binaries():
-        sys.exit("This part needs PostgreSQL's server programs (Debian: postgresql).")
-    cluster = stack.enter_context(running_cluster())
-    two, one, orm = (
-        stack.enter_context(running(design, stack.enter_context(new_database(cluster.url)), count))
-        for design, count in (("highlow", 2), ("highlow", 1), ("orm", 1))
-    )
-    guests = Load("Highlow, guests", one)
-    return [
-        (Load("Highlow, guests, two workers", two), guests),
-        (guests, Load("ORM, guests", orm)),
-        (
-            Load("Highlow, players", one, sign_up(one, folder / "highlow.txt")),
-            Load("ORM, players", orm, sign_up(orm, folder / "orm.txt")),
-        ),
-    ]
+def choose_pairs(lineup: Lineup, kind: str, other_python: str | None) -> list[tuple[Load, Load]]:
+    guests, players = ours = lineup.loads("Highlow", "highlow")
+    if other_python:
+        return [*zip(ours, lineup.loads("other", "highlow", python=other_python), strict=True)]
+    pairs = [(players, guests)]
+    if kind == "sqlite":
+        pairs += [(Load("Highlow, guests, 512 connections", guests.server, None, 512), guests)]
+        pairs += [(guests, Load("in memory, guests", lineup.start("memory")))]
+    else:
+        pairs += [
+            (Load("Highlow, guests, two workers", lineup.start("highlow", workers=2)), guests)
+        ]
+    for name, design in (("async", "careful"), ("ORM", "orm")):
+        pairs += zip(ours, lineup.loads(name, design), strict=True)
+    return pairs
 
 
 def watch_memory(folder: Path) -> bool:
@@ -134,21 +139,25 @@ def watch_memory(folder: Path) -> bool:
 
 
 def main() -> None:
-    parts = {"sqlite": on_sqlite, "postgres": on_postgres}
+    parts = ["sqlite", "postgres", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=[*parts, "memory"])
+    parser.add_argument("--only", choices=parts)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--seconds", type=int, default=4)
+    parser.add_argument(
+        "--against", metavar="PYTHON", help="of another Highlow, in the rivals' place"
+    )
     options = parser.parse_args()
     if not shutil.which("wrk"):
         sys.exit("The benchmark needs wrk (Debian: wrk).")
-    for part in [options.only] if options.only else [*parts, "memory"]:
+    for part in [options.only] if options.only else parts:
         print(f"## {part}\n", flush=True)
         with TemporaryDirectory() as folder, ExitStack() as stack:
             if part == "memory":
                 clean = watch_memory(Path(folder))
             else:
-                clean = compare(parts[part](stack, Path(folder)), options.rounds, options.seconds)
+                pairs = choose_pairs(Lineup(stack, Path(folder), part), part, options.against)
+                clean = compare(pairs, options.rounds, options.seconds)
         if not clean:
             sys.exit("Some requests failed, so these figures mean little.")
 

@@ -1,7 +1,6 @@
 """Every way in which Highlow says no."""
 
 from collections.abc import Mapping
-from typing import ClassVar
 
 
 class HighlowError(Exception):
@@ -15,8 +14,8 @@ class CommandError(HighlowError):
 class Refusal(HighlowError):
     """A request that is refused. A subclass's docstring is its default `detail`."""
 
-    status: ClassVar[int]
-    code: ClassVar[str]
+    status: int
+    code: str
 
     def __init__(
         self,

@@ -1,24 +1,29 @@
 import asyncio
+import time
 from datetime import UTC, datetime
 from threading import Event
 
 import pytest
-from sqlalchemy import insert, select, text
+from sqlalchemy import bindparam, insert, select, text
+from sqlalchemy.exc import CompileError, DBAPIError, IntegrityError
 
 from highlow.errors import NameTaken, StorageUnavailable
+from highlow.rules.game import Game
 from highlow.rules.players import Player
-from highlow.storage import players, tables
+from highlow.rules.setup import RANKED
+from highlow.storage import games, players, tables
 from highlow.storage.database import MOST_WAITING, Database
+from highlow.storage.engines import COMMAND, SERVER
 from highlow.storage.schema import migrate
 from highlow.storage.urls import parse_url
 
 
-def run(database_url, scenario):
+def run(database_url, scenario, patience=SERVER):
     url = parse_url(database_url)
     migrate(url)
 
     async def main():
-        with Database(url, serving=True) as database:
+        with Database(url, patience) as database:
             return await scenario(database)
 
     return asyncio.run(main())
@@ -76,6 +81,7 @@ def test_a_storage_error_fails_its_whole_batch_and_no_later_one(sqlite_url):
     async def scenario(database):
         answers = await in_one_batch(database, [add("a"), fill_the_disk, add("b")])
         assert [answer.cause for answer in answers] == ["database or disk is full"] * 3
+        await database.write(lambda each: each.scalar(text("PRAGMA max_page_count = 1000")))
         await database.write(add("c"))
         assert await database.read(names) == ["c"]
 
@@ -90,28 +96,43 @@ def test_a_job_that_nobody_waits_for_is_dropped(sqlite_url):
     run(sqlite_url, scenario)
 
 
-def test_a_job_that_outlasts_its_caller_is_rolled_back(sqlite_url):
+def test_writes_that_outlast_their_time_are_not_stored(database_url):
+    def slowly(name):
+        return lambda connection: (add(name)(connection), time.sleep(1.1))
+
     async def scenario(database):
-        loop = asyncio.get_running_loop()
-
-        async def stop_waiting():
-            task.cancel()
-
-        def work(connection):
-            add("late")(connection)
-            asyncio.run_coroutine_threadsafe(stop_waiting(), loop).result()
-
-        task = asyncio.create_task(database.write(work))
-        await asyncio.wait([task])
+        answers = await in_one_batch(database, [slowly("a"), slowly("b")])
+        assert [answer.status for answer in answers] == [503, 503]
         assert await database.write(names) == []
 
-    run(sqlite_url, scenario)
+    run(database_url, scenario, SERVER._replace(transaction=1))
+
+
+def test_a_mistake_in_a_statement_is_a_bug_of_its_job_alone(database_url):
+    def running(statement, *values):
+        return lambda connection: connection.execute(statement, *values)
+
+    row = {"id": "x", "name": "x", "name_key": "x", "token_hash": "x", "colour": "red"}
+    works = [add("a"), running(text("SELECT nmae FROM players")), add("b"), add("c", KeyError)]
+    works += [
+        running(insert(tables.players).values(row)),
+        running(insert(tables.players), {"id": "y"}),
+    ]
+
+    async def scenario(database):
+        a, typo, b, _, extra_column, broken_constraint = await in_one_batch(database, works)
+        assert isinstance(typo, DBAPIError)
+        assert isinstance(extra_column, CompileError)
+        assert isinstance(broken_constraint, IntegrityError)
+        assert await database.read(names) == [a, b] == ["a", "b"]
+
+    run(database_url, scenario)
 
 
 def test_work_beyond_the_queues_bound_is_refused(sqlite_url):
     async def scenario(database):
-        answers = await in_one_batch(database, [lambda _: "done"] * (MOST_WAITING + 5))
-        assert answers[:-5] == ["done"] * MOST_WAITING
+        answers = await in_one_batch(database, [lambda _: "done"] * (MOST_WAITING + 4))
+        assert answers[:-5] == ["done"] * (MOST_WAITING - 1)  # One holds the writer.
         assert [type(answer) for answer in answers[-5:]] == [StorageUnavailable] * 5
 
     run(sqlite_url, scenario)
@@ -136,10 +157,9 @@ def test_foreign_keys_hold_and_an_error_quotes_no_value(database_url):
     orphan = insert(tables.records).values(difficulty="easy", score=1, game_id="hush-hush")
 
     async def scenario(database):
-        with pytest.raises(StorageUnavailable) as failure:
+        with pytest.raises(IntegrityError, match=r"(?i)foreign key") as failure:
             await database.write(lambda connection: connection.execute(orphan))
-        assert "foreign key" in failure.value.cause.lower()
-        assert "hush-hush" not in failure.value.cause
+        assert "hush" not in f"{failure.value} {failure.value.orig}"
 
     run(database_url, scenario)
 
@@ -151,7 +171,27 @@ def test_sqlite_is_durable_and_only_a_server_checkpoints(sqlite_url, serving, ch
         return [connection.scalar(text(f"PRAGMA {name}")) for name in wanted]
 
     async def scenario(_):
-        with Database(parse_url(sqlite_url), serving=serving) as database:
+        with Database(parse_url(sqlite_url), SERVER if serving else COMMAND) as database:
             assert await database.write(pragmas) == ["wal", 2, checkpoint_pages]  # 2 is FULL.
 
     run(sqlite_url, scenario)
+
+
+def test_a_statement_built_once_takes_more_columns_a_limit_and_returning(database_url):
+    async def scenario(database):
+        game = Game("g", RANKED["easy"], 70, "n", None, datetime.now(UTC))
+        await database.write(lambda connection: games.add(connection, game))
+
+        def work(connection):
+            games.save(connection, game)
+            more = {"game_id": "g", "moves": [5], "nonce": "changed"}
+            connection.execute(games._UPDATE, more)
+            twice = games._FIND.where(tables.games.c.nonce != bindparam("game_id")).limit(1)
+            return (
+                connection.execute(twice, {"game_id": "g"}).one().nonce,
+                connection.scalar(games._UPDATE.returning(tables.games.c.secret), more),
+            )
+
+        assert await database.write(work) == ("changed", 70)
+
+    run(database_url, scenario)

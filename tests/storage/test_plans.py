@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from highlow.storage import games
-from highlow.storage.pages import Position
+from highlow.storage.pages import GamePosition
 from highlow.storage.schema import migrate
 from highlow.storage.urls import parse_url
 from tests.support.backstage import transaction
@@ -21,7 +21,7 @@ from tests.support.backstage import transaction
         ("created_at", ["player_id", "difficulty", "status"], "games_started_by"),
     ],
 )
-@pytest.mark.parametrize("after", [None, Position(datetime(2026, 1, 1, tzinfo=UTC), "id")])
+@pytest.mark.parametrize("after", [None, GamePosition(datetime(2026, 1, 1, tzinfo=UTC), "id")])
 def test_a_page_of_games_is_read_in_order_from_its_index(sqlite_url, by, filters, index, after):
     migrate(parse_url(sqlite_url))
     with transaction(sqlite_url) as connection:

@@ -1,10 +1,13 @@
 import re
+from contextlib import contextmanager
 
 import pytest
+from alembic.operations import Operations
+from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from highlow.errors import CommandError
-from highlow.storage.schema import migrate
+from highlow.storage.schema import changing_schema, migrate
 from highlow.storage.tables import metadata
 from highlow.storage.urls import describe, parse_url
 from tests.support.backstage import execute, transaction
@@ -70,3 +73,31 @@ def test_a_bad_url_is_explained_without_its_password(url, reason):
     with pytest.raises(CommandError, match=reason) as failure:
         parse_url(url)
     assert "hunter2" not in str(failure.value)
+
+
+@contextmanager
+def migrating(database_url):
+    """Alembic's `op`, as a migration has it."""
+    with changing_schema(parse_url(database_url)) as connection:
+        yield Operations(MigrationContext.configure(connection))
+
+
+def test_a_migration_can_rebuild_tables_that_hold_data(api, database_url, world):
+    world.win(api, api.sign_up(), 2)
+    with transaction(database_url) as connection:
+        before = structure(connection), api.records(), api.board()
+    for nullable in (True, False):
+        with migrating(database_url) as op:
+            for table in ("games", "players"):
+                with op.batch_alter_table(table) as batch:
+                    batch.alter_column("created_at", nullable=nullable)
+    with transaction(database_url) as connection:
+        assert structure(connection)["indexes"] == before[0]["indexes"]
+        assert (api.records(), api.board()) == before[1:]
+
+
+def test_a_migration_that_breaks_a_foreign_key_is_undone(api, database_url, world):
+    world.win(api, None, 2)
+    with pytest.raises(CommandError, match="records"), migrating(database_url) as op:
+        op.execute("DELETE FROM games")
+    assert api.records()["easy"]["score"] == 2

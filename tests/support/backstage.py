@@ -1,19 +1,16 @@
 """Reaching into a server's database behind its back."""
 
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 from sqlalchemy import text
 
-from highlow.storage.sessions import Session
+from highlow.storage import engines
 from highlow.storage.tables import metadata
 from highlow.storage.urls import parse_url
 
 
-@contextmanager
 def transaction(database_url):
-    session = Session(parse_url(database_url), writes=True)
-    with closing(session), session.transaction() as connection:
-        yield connection
+    return engines.transaction(parse_url(database_url), writes=True)
 
 
 def execute(database_url, sql, **values):

@@ -187,7 +187,8 @@ def test_no_secret_or_token_reaches_the_log_even_from_a_failing_statement(databa
         server.api.start(player, max=10**9, secret=987654321)
         execute(database_url, "CREATE UNIQUE INDEX one_game_a_secret ON games (secret)")
         settings = {"max": 10**9, "secret": 987654321}
-        refused(server.api.post("/games", json=settings), 503, "storage_unavailable")
+        refused(server.api.post("/games", json=settings), 500, "internal_error")
     assert "unique" in server.log.lower()
+    assert "Traceback" in server.log
     assert "987654321" not in server.log
     assert player["token"] not in server.log

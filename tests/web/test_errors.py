@@ -16,10 +16,10 @@ def test_an_unknown_path_is_a_problem(shared_api):
 @pytest.mark.parametrize(
     ("method", "path", "allow"),
     [
-        ("PUT", "/games", "GET, POST, HEAD"),
-        ("OPTIONS", "/games/", "GET, POST, HEAD"),
+        ("PUT", "/games", "GET, HEAD, POST"),
+        ("OPTIONS", "/games/", "GET, HEAD, POST"),
         ("GET", "/games/x/guesses", "POST"),
-        ("POST", "/players/me", "GET, PATCH, DELETE, HEAD"),
+        ("POST", "/players/me", "DELETE, GET, HEAD, PATCH"),
         ("POST", "/openapi.json", "GET, HEAD"),
         ("POST", "/static/main.js", "GET, HEAD"),
     ],

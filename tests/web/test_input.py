@@ -1,14 +1,14 @@
 """Requests as people send them, and as nobody should."""
 
+import asyncio
 import json
 from base64 import urlsafe_b64encode
-from contextlib import closing
-from http.client import HTTPConnection
 
+import httpx
 import pytest
 
-from tests.support.api import Api, bearer, ok, pick, refused
-from tests.support.processes import Server
+from highlow import Settings, create_app
+from tests.support.api import bearer, ok, pick, refused
 
 CLEAN = '{"guess": 50}'
 NUMBERS = ['"50"', '" 50 "', '"+50"', '"050"', "50.0", "5e1", '"50.0"', '"\uff15\uff10"']
@@ -168,14 +168,34 @@ def test_a_damaged_cursor_gives_a_refusal_or_a_page(shared_api):
     good = ok(shared_api.get("/games?limit=1"))["next_cursor"]
     cursors = [good[:cut] for cut in range(1, len(good) + 1, 4)]
     cursors += [f"{good[:at]}A{good[at + 1 :]}" for at in range(0, len(good), 3)]
-    extremes = [f"week {'9' * n} {'9' * m} {'f' * 32}" for n, m in ((4, 17), (30, 1), (1, 30))]
-    cursors += [good, *(urlsafe_b64encode(text.encode()).decode() for text in extremes)]
-    for path in ("/games", "/players/me/games", "/leaderboards/easy"):
-        responses = [
-            shared_api.get(path, params={"cursor": cursor}, headers=bearer(player))
-            for cursor in cursors
-        ]
-        assert {response.status_code for response in responses} == {200, 422}
+    times = ("0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00", "2026-01-01T00:00:00")
+    extremes = [["best/easy/all", 1, time, "f" * 32] for time in times]
+    extremes += [["games//", "2026-01-01T00:00:00Z", "\0" * 32]]
+    extremes += [["best/easy/all", 10**30, "2026-01-01T00:00:00Z", "f" * 32]]
+    cursors += [good, *(urlsafe_b64encode(json.dumps(each).encode()).decode() for each in extremes)]
+    for path, statuses in (("/games", {200, 422}), ("/leaderboards/easy", {422})):
+        responses = [shared_api.get(path, params={"cursor": cursor}) for cursor in cursors]
+        assert {response.status_code for response in responses} == statuses
+
+
+def test_a_cursor_works_only_on_the_list_that_it_came_from(api, world):
+    players = [api.sign_up(), api.sign_up()]
+    for player in players * 2:
+        for difficulty in ("easy", "hard"):
+            world.win(api, player, 1, difficulty)
+    lists = ["/games?", "/games?difficulty=easy&", f"/games?player_id={players[0]['id']}&"]
+    lists += ["/players/me/games?", "/players/me/games?status=won&"]
+    lists += ["/leaderboards/easy?period=all&", "/leaderboards/easy?period=day&"]
+    lists += ["/leaderboards/hard?period=all&"]
+    for source in lists:
+        cursor = ok(api.get(f"{source}limit=1", headers=bearer(players[0])))["next_cursor"]
+        for target in lists:
+            response = api.get(f"{target}cursor={cursor}", headers=bearer(players[0]))
+            if target == source:
+                assert ok(response)["items"]
+            else:
+                problem = refused(response, 422, "invalid_request", "cursor")
+                assert "Clear the cursor" in problem["detail"]
 
 
 def test_empty_fields_and_cache_busters_are_ignored(shared_api):
@@ -198,20 +218,19 @@ def test_head_gives_the_status_and_headers_of_get(shared_api, path):
     assert head.headers["content-length"] == get.headers["content-length"]
 
 
-def test_an_offer_of_http_2_never_loses_a_body_silently(sqlite_url):
+def test_an_offer_of_http_2_keeps_its_body(shared_api):
     offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
     body = b'{"difficulty": "hard"}'
-    with Server(sqlite_url) as server, Api(server.api.url) as java:
-        for content in (body, iter([body])):
-            game = ok(java.post("/games", content=content, headers=offer), 201)
-            assert game["difficulty"] == "hard"
-        # An offer late in a connection's life is still with the parser that drops its body.
-        request = "POST /games HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n"
-        with closing(HTTPConnection(java.base_url.netloc.decode())) as late:
-            late.request("GET", "/health")
-            late.getresponse().read()
-            late.sock.sendall(f"{request}Content-Length: {len(body)}\r\n\r\n".encode() + body)
-            assert late.sock.recv(12) == b"HTTP/1.1 400"
+    for content in (body, iter([body]), body):
+        game = ok(shared_api.post("/games", content=content, headers=offer), 201)
+        assert game["difficulty"] == "hard"
+
+
+def test_a_body_that_another_parser_has_dropped_is_not_read_as_empty(sqlite_url):
+    headers = {"Upgrade": "h2c", "Content-Length": "0" * 5000 + "22"}
+    transport = httpx.ASGITransport(create_app(Settings(database_url=sqlite_url)))
+    request = httpx.Request("POST", "http://highlow.test/games", headers=headers)
+    assert asyncio.run(transport.handle_async_request(request)).status_code == 400
 
 
 def test_a_body_may_have_16_kib_and_no_more(shared_api):

@@ -19,16 +19,6 @@ def test_the_committed_document_is_current(serve, sqlite_url):
     assert ok(serve(sqlite_url).get("/openapi.json")) == OPENAPI
 
 
-def test_released_operation_ids_stay():
-    assert set(OPERATIONS) >= {
-        *("create_game", "list_games", "get_game", "review_game", "list_difficulties"),
-        *("make_guess", "take_hint", "give_up"),
-        *("create_player", "get_me", "rename_me", "delete_me", "list_my_games"),
-        *("list_best_scores", "get_leaderboard", "get_player_stats"),
-        *("check_health", "check_ready"),
-    }
-
-
 def test_every_schema_is_used_and_every_reference_resolves():
     used = set(re.findall(r"#/components/schemas/(\w+)", json.dumps(OPENAPI)))
     assert used == set(OPENAPI["components"]["schemas"])

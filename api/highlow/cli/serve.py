@@ -17,9 +17,8 @@ from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
-from highlow.cli.protocol import HttpProtocol
 from highlow.errors import CommandError
-from highlow.settings import Settings
+from highlow.settings import read_settings
 from highlow.storage.schema import migrate
 from highlow.storage.urls import describe, parse_url, sqlite_file
 from highlow.web.app import create_app
@@ -27,7 +26,7 @@ from highlow.web.app import create_app
 UVICORN_OPTIONS: dict[str, Any] = {
     "access_log": False,  # The app logs each request itself, with its id.
     "server_header": False,
-    "http": HttpProtocol,
+    "http": "h11",  # Httptools bounds neither headers nor pipelined requests, and loses bodies.
     "ws": "none",
     "timeout_graceful_shutdown": 15,  # Longer than any wait for the database.
     "log_config": {
@@ -41,7 +40,8 @@ UVICORN_OPTIONS: dict[str, Any] = {
 }
 
 
-def serve(settings: Settings) -> None:
+def serve(**flags: str | None) -> None:
+    settings = read_settings(**flags)
     url = parse_url(settings.database_url)
     if settings.workers > 1 and sqlite_file(url):
         raise CommandError(
@@ -94,7 +94,7 @@ def tune_process() -> None:
 @contextmanager
 def serve_privately(app: ASGIApp) -> Iterator[str]:
     """Serve from a thread, on a free loopback port, and give the URL."""
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
+    server = uvicorn.Server(uvicorn.Config(app, **UVICORN_OPTIONS | {"log_config": None}))
     with _listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

@@ -1,7 +1,7 @@
 """A game is its setup, its secret and its moves. Everything else follows from those."""
 
 import hashlib
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
@@ -34,10 +34,9 @@ class Progress(NamedTuple):
     remaining: range
 
 
-def replay(setup: Setup, secret: int, moves: tuple[Move, ...]) -> Progress:
-    status, remaining = Status.IN_PROGRESS, setup.numbers
-    guesses: list[Guess] = []
-    hints: list[Hint] = []
+def replay(setup: Setup, secret: int, moves: tuple[Move, ...], start: Progress) -> Progress:
+    status, remaining = start.status, start.remaining
+    guesses, hints = list(start.guesses), list(start.hints)
     for move in moves:
         if move == "give_up":
             status = Status.GAVE_UP
@@ -67,9 +66,13 @@ class Game:
     moves: tuple[Move, ...] = ()
     moved_at: datetime | None = None
     progress: Progress = field(init=False)
+    # The progress of the first moves, where it is known, so that they are not replayed.
+    so_far: InitVar[Progress | None] = None
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "progress", replay(self.setup, self.secret, self.moves))
+    def __post_init__(self, so_far: Progress | None) -> None:
+        start = so_far or Progress(Status.IN_PROGRESS, (), (), self.setup.numbers)
+        moves = self.moves[len(start.guesses) + len(start.hints) :]  # Giving up twice is harmless.
+        object.__setattr__(self, "progress", replay(self.setup, self.secret, moves, start))
 
     def guess(self, number: int, now: datetime) -> Self:
         if number in self.moves:
@@ -95,17 +98,25 @@ class Game:
     def give_up(self, now: datetime) -> Self:
         return self if self.is_over else self._after("give_up", now)
 
+    def ended_at(self, now: datetime) -> Self:
+        """This finished game, with its last move made at another time."""
+        return replace(self, moved_at=max(now, self.created_at), so_far=self.progress)
+
     def require_in_progress(self) -> None:
         if self.is_over:
             raise GameOver
 
     def _after(self, move: Move, now: datetime) -> Self:
-        # A clock can be set back, but no game ends before it began.
-        return replace(self, moves=(*self.moves, move), moved_at=max(now, self.created_at))
+        now = max(now, self.created_at)  # A clock can be set back, but no game ends unbegun.
+        return replace(self, moves=(*self.moves, move), moved_at=now, so_far=self.progress)
 
     @property
     def is_over(self) -> bool:
         return self.progress.status is not Status.IN_PROGRESS
+
+    @property
+    def is_ranked_win(self) -> bool:
+        return self.progress.status is Status.WON and self.setup.is_ranked
 
     @property
     def attempts_used(self) -> int:

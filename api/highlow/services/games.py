@@ -8,7 +8,7 @@ from highlow.rules.setup import Difficulty, Setup
 from highlow.services.context import Context
 from highlow.services.identity import could_be_id, find_caller, random_id, require_caller
 from highlow.storage import games
-from highlow.storage.pages import Page, Position
+from highlow.storage.pages import GamePosition, Page
 
 
 async def start(
@@ -37,9 +37,9 @@ async def list_finished(
     context: Context,
     difficulty: Difficulty | None,
     player_id: str | None,
-    after: Position | None,
+    after: GamePosition | None,
     limit: int,
-) -> Page[Game]:
+) -> Page[Game, GamePosition]:
     if player_id is not None and not could_be_id(player_id):
         return Page([], None)
     return await context.database.read(
@@ -51,13 +51,13 @@ async def list_finished(
 
 async def list_own(
     context: Context,
-    token: str | None,
+    token: str,
     difficulty: Difficulty | None,
     status: Status | None,
-    after: Position | None,
+    after: GamePosition | None,
     limit: int,
-) -> Page[Game]:
-    def transaction(connection: Connection) -> Page[Game]:
+) -> Page[Game, GamePosition]:
+    def transaction(connection: Connection) -> Page[Game, GamePosition]:
         player = require_caller(connection, token, lock=False)
         wanted = {"player_id": player.id, "difficulty": difficulty, "status": status}
         return games.newest_first(connection, "created_at", after, limit, **wanted)

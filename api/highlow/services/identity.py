@@ -6,7 +6,7 @@ import secrets
 
 from sqlalchemy import Connection
 
-from highlow.errors import InvalidToken, TokenRequired
+from highlow.errors import InvalidToken
 from highlow.rules.players import Player
 from highlow.storage import players
 
@@ -37,9 +37,7 @@ def find_caller(connection: Connection, token: str | None, *, lock: bool) -> Pla
     return None if token is None else require_caller(connection, token, lock=lock)
 
 
-def require_caller(connection: Connection, token: str | None, *, lock: bool) -> Player:
-    if token is None:
-        raise TokenRequired
+def require_caller(connection: Connection, token: str, *, lock: bool) -> Player:
     player = players.find_by_token(connection, hash_token(token), lock=lock)
     if player is None:
         raise InvalidToken

@@ -1,75 +1,40 @@
 """The three moves. Each locks its game, so moves sent at once are applied one at a time."""
 
+from collections.abc import Callable
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from highlow.errors import InvalidToken, NotYourGame, TokenRequired
-from highlow.rules.clues import Guess, Hint
 from highlow.rules.game import Game
-from highlow.rules.scores import Win
+from highlow.services import endings
 from highlow.services.context import Context
 from highlow.services.games import load
 from highlow.services.identity import find_caller
 from highlow.storage import games, scores
-from highlow.storage.sessions import Lock, take_lock
 
 
-class GuessOutcome(NamedTuple):
+class Outcome(NamedTuple):
+    """A game after a move. `counted` is false if the move was made before."""
+
     game: Game
-    guess: Guess
     counted: bool
-    personal_best: bool
-    server_best: bool
+    honours: scores.Honours
 
 
-class HintOutcome(NamedTuple):
-    game: Game
-    hint: Hint
-    counted: bool
-
-
-async def guess(context: Context, game_id: str, token: str | None, number: int) -> GuessOutcome:
-    def transaction(connection: Connection) -> GuessOutcome:
-        before = _load_for_move(connection, game_id, token)
-        for_the_record = before.setup.is_ranked and number == before.secret
-        if for_the_record:
-            # Before the clock is read, so that of two equal wins the earlier is entered first.
-            take_lock(connection, Lock.SCORES)
-        game = before.guess(number, context.now())
-        counted = _save_if_changed(connection, before, game)
-        personal_best = server_best = False
-        if for_the_record:
-            win = Win.of(game)
-            server_best = scores.enter_for_record(connection, win)
-            if game.player:
-                personal_best = scores.enter_on_boards(connection, win, game.player)
-        answered = next(each for each in game.progress.guesses if each.number == number)
-        return GuessOutcome(game, answered, counted, personal_best, server_best)
-
-    return await context.database.write(transaction)
+async def guess(context: Context, game_id: str, token: str | None, number: int) -> Outcome:
+    return await _move(context, game_id, token, lambda game, now: game.guess(number, now))
 
 
 async def take_hint(
     context: Context, game_id: str, token: str | None, number: int | None
-) -> HintOutcome:
-    def transaction(connection: Connection) -> HintOutcome:
-        before = _load_for_move(connection, game_id, token)
-        game = before.take_hint(number, context.now())
-        hint = game.progress.hints[-1 if number is None else number - 1]
-        return HintOutcome(game, hint, _save_if_changed(connection, before, game))
-
-    return await context.database.write(transaction)
+) -> Outcome:
+    return await _move(context, game_id, token, lambda game, now: game.take_hint(number, now))
 
 
-async def give_up(context: Context, game_id: str, token: str | None) -> Game:
-    def transaction(connection: Connection) -> Game:
-        before = _load_for_move(connection, game_id, token)
-        game = before.give_up(context.now())
-        _save_if_changed(connection, before, game)
-        return game
-
-    return await context.database.write(transaction)
+async def give_up(context: Context, game_id: str, token: str | None) -> Outcome:
+    return await _move(context, game_id, token, Game.give_up)
 
 
 async def require_turn(context: Context, game_id: str, token: str | None) -> None:
@@ -80,9 +45,23 @@ async def require_turn(context: Context, game_id: str, token: str | None) -> Non
     game.require_in_progress()
 
 
-def _load_for_move(
-    connection: Connection, game_id: str, token: str | None, *, lock: bool = True
-) -> Game:
+async def _move(
+    context: Context, game_id: str, token: str | None, rule: Callable[[Game, datetime], Game]
+) -> Outcome:
+    def transaction(connection: Connection) -> Outcome:
+        before = _load_for_move(connection, game_id, token, lock=True)
+        game = rule(before, context.now())
+        counted = game is not before
+        if counted and game.is_over:
+            game = endings.record(connection, game, context.now)
+        elif counted:
+            games.save(connection, game)
+        return Outcome(game, counted, scores.find_honours(connection, game))
+
+    return await context.database.write(transaction)
+
+
+def _load_for_move(connection: Connection, game_id: str, token: str | None, *, lock: bool) -> Game:
     try:
         caller = find_caller(connection, token, lock=lock)
     except InvalidToken:
@@ -96,9 +75,3 @@ def _load_for_move(
         if caller.id != game.player.id:
             raise NotYourGame
     return game
-
-
-def _save_if_changed(connection: Connection, before: Game, after: Game) -> bool:
-    if after is not before:
-        games.save(connection, after)
-    return after is not before

@@ -10,7 +10,7 @@ from highlow.rules.players import Player, clean_name
 from highlow.services.context import Context
 from highlow.services.identity import hash_token, random_id, random_token, require_caller
 from highlow.storage import games, players, scores
-from highlow.storage.sessions import Lock, take_lock
+from highlow.storage.locks import Lock, take_lock
 
 _ADJECTIVES = ("Bold", "Brisk", "Calm", "Clever", "Eager", "Keen", "Lucky", "Nimble", "Wise")
 _ANIMALS = ("Badger", "Falcon", "Gecko", "Heron", "Lynx", "Otter", "Panda", "Robin", "Yak")
@@ -32,13 +32,13 @@ async def sign_up(context: Context, address: str, typed_name: str | None) -> tup
     return await context.database.write(transaction), token
 
 
-async def get(context: Context, token: str | None) -> Player:
+async def get(context: Context, token: str) -> Player:
     return await context.database.read(
         lambda connection: require_caller(connection, token, lock=False)
     )
 
 
-async def rename(context: Context, token: str | None, typed_name: str) -> Player:
+async def rename(context: Context, token: str, typed_name: str) -> Player:
     def transaction(connection: Connection) -> Player:
         player = replace(require_caller(connection, token, lock=True), name=clean_name(typed_name))
         take_lock(connection, Lock.NAMES)
@@ -49,7 +49,7 @@ async def rename(context: Context, token: str | None, typed_name: str) -> Player
     return await context.database.write(transaction)
 
 
-async def leave(context: Context, token: str | None) -> None:
+async def leave(context: Context, token: str) -> None:
     await context.database.write(
         lambda connection: erase(connection, require_caller(connection, token, lock=True))
     )

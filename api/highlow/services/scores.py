@@ -9,15 +9,15 @@ from highlow.rules.players import Player
 from highlow.rules.scores import Board, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services.context import Context
-from highlow.services.identity import could_be_id, find_caller, require_caller
+from highlow.services.identity import could_be_id, find_caller
 from highlow.storage import games, players, scores
-from highlow.storage.pages import Page, Position
+from highlow.storage.pages import BoardPosition, Page
 
 
 class Standings(NamedTuple):
     board: Board
     players_by_score: dict[int, int]
-    page: Page[Win]
+    page: Page[Win, BoardPosition]
     own_best: Win | None
 
 
@@ -26,7 +26,7 @@ async def records(context: Context) -> dict[Difficulty, Win]:
 
 
 async def standings(
-    context: Context, token: str | None, board: Board, after: Position | None, limit: int
+    context: Context, token: str | None, board: Board, after: BoardPosition | None, limit: int
 ) -> Standings:
     def transaction(connection: Connection) -> Standings:
         caller = find_caller(connection, token, lock=False)
@@ -38,11 +38,11 @@ async def standings(
     return await context.database.read(transaction)
 
 
-async def statistics(
-    context: Context, token: str | None, player_id: str
-) -> tuple[Player, list[Statistics]]:
+async def statistics(context: Context, player_id: str) -> tuple[Player, list[Statistics]]:
     def transaction(connection: Connection) -> tuple[Player, list[Statistics]]:
-        player = _named_player(connection, token, player_id)
+        player = players.find(connection, player_id) if could_be_id(player_id) else None
+        if player is None:
+            raise PlayerNotFound
         boards = [Board(difficulty, Period.ALL, context.now()) for difficulty in RANKED]
         best = scores.find_bests(connection, player, boards)
         counts = games.count_played(connection, player)
@@ -54,12 +54,3 @@ async def statistics(
         return player, items
 
     return await context.database.read(transaction)
-
-
-def _named_player(connection: Connection, token: str | None, player_id: str) -> Player:
-    if player_id == "me":
-        return require_caller(connection, token, lock=False)
-    player = players.find(connection, player_id) if could_be_id(player_id) else None
-    if player is None:
-        raise PlayerNotFound
-    return player

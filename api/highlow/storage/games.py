@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Row,
     bindparam,
     delete,
     func,
@@ -19,29 +20,30 @@ from sqlalchemy import (
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty, Setup
-from highlow.storage.pages import Page, Position, cut_page
-from highlow.storage.prepared import Prepared
+from highlow.storage.pages import GamePosition, Page, cut_page
 from highlow.storage.tables import games, players
 
 GAMES = select(
-    *games.c["id", "secret", "nonce", "created_at", "moves", "moved_at"],
+    *games.c["id", "secret", "nonce", "created_at", "moves", "moved_at", "player_id"],
     *games.c["difficulty", "min", "max", "max_attempts"],
-    *players.c["id", "name", "created_at"],
+    players.c.name.label("player_name"),
+    players.c.created_at.label("player_created_at"),
 ).select_from(games.outerjoin(players))
 
+# Statements that every move runs are built once: building one takes longer than running it.
 _THIS_GAME = games.c.id == bindparam("game_id")
-_FIND = Prepared(GAMES.where(_THIS_GAME))
-_FIND_LOCKED = Prepared(GAMES.where(_THIS_GAME).with_for_update(of=games))
-_INSERT = Prepared(insert(games))
-_UPDATE = Prepared(update(games).where(_THIS_GAME))
+_FIND = GAMES.where(_THIS_GAME)
+_FIND_LOCKED = _FIND.with_for_update(of=games)
+_INSERT = insert(games)
+_UPDATE = update(games).where(_THIS_GAME)
 
 
-def game_from(row: Sequence[Any]) -> Game:
+def game_from(row: Row[*tuple[Any, ...]]) -> Game:
     """The game in a row of `GAMES`."""
-    game_id, secret, nonce, created_at, moves, moved_at, difficulty = row[:7]
-    setup = Setup(Difficulty(difficulty), *row[7:10])
-    player = Player(*row[10:13]) if row[10] else None
-    return Game(game_id, setup, secret, nonce, player, created_at, tuple(moves), moved_at)
+    setup = Setup(Difficulty(row.difficulty), row.min, row.max, row.max_attempts)
+    player = row.player_id and Player(row.player_id, row.player_name, row.player_created_at)
+    moves = tuple(row.moves)
+    return Game(row.id, setup, row.secret, row.nonce, player, row.created_at, moves, row.moved_at)
 
 
 def row_of(game: Game) -> dict[str, Any]:
@@ -59,16 +61,16 @@ def row_of(game: Game) -> dict[str, Any]:
 
 
 def find(connection: Connection, game_id: str, *, lock: bool) -> Game | None:
-    rows = (_FIND_LOCKED if lock else _FIND).run(connection, {"game_id": game_id})
-    return game_from(rows[0]) if rows else None
+    row = connection.execute(_FIND_LOCKED if lock else _FIND, {"game_id": game_id}).first()
+    return game_from(row) if row else None
 
 
 def add(connection: Connection, game: Game) -> None:
-    _INSERT.run(connection, row_of(game))
+    connection.execute(_INSERT, row_of(game))
 
 
 def save(connection: Connection, game: Game) -> None:
-    _UPDATE.run(connection, {"game_id": game.id} | _changing_columns(game))
+    connection.execute(_UPDATE, {"game_id": game.id} | _changing_columns(game))
 
 
 def _changing_columns(game: Game) -> dict[str, Any]:
@@ -84,10 +86,10 @@ def _changing_columns(game: Game) -> dict[str, Any]:
 def newest_first(
     connection: Connection,
     by: Literal["created_at", "finished_at"],
-    after: Position | None,
+    after: GamePosition | None,
     limit: int,
     **wanted: str | None,
-) -> Page[Game]:
+) -> Page[Game, GamePosition]:
     """A page of the games that have the time `by`, and each `wanted` value that is given."""
     time = games.c[by]
     query = GAMES.where(time.is_not(None)).order_by(time.desc(), games.c.id.desc())
@@ -96,9 +98,9 @@ def newest_first(
             query = query.where(games.c[name] == str(value))
     if after:
         # Row values: the same test written with OR makes a deep page scan all before it.
-        query = query.where(tuple_(time, games.c.id) < (after.time, after.game_id))
+        query = query.where(tuple_(time, games.c.id) < tuple(after))
     found = [game_from(row) for row in connection.execute(query.limit(limit + 1))]
-    return cut_page(found, limit, lambda game: Position(getattr(game, by), game.id))
+    return cut_page(found, limit, lambda game: GamePosition(getattr(game, by), game.id))
 
 
 def count_played(connection: Connection, player: Player) -> dict[tuple[str, int | None], int]:

@@ -4,22 +4,31 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Generic, NamedTuple, TypeVar
 
-T = TypeVar("T")
+Item, Position = TypeVar("Item"), TypeVar("Position")
 
 
-class Position(NamedTuple):
-    """The sort key of the last game on a page. Only leaderboards sort by `score`."""
+class GamePosition(NamedTuple):
+    """The sort key of a list of games."""
 
     time: datetime
     game_id: str
-    score: int = 0
 
 
-class Page(NamedTuple, Generic[T]):
-    items: list[T]
+class BoardPosition(NamedTuple):
+    """The sort key of a leaderboard."""
+
+    score: int
+    time: datetime
+    id: str
+
+
+class Page(NamedTuple, Generic[Item, Position]):
+    items: list[Item]
     next: Position | None
 
 
-def cut_page(found: list[T], limit: int, position: Callable[[T], Position]) -> Page[T]:
+def cut_page(
+    found: list[Item], limit: int, position: Callable[[Item], Position]
+) -> Page[Item, Position]:
     """Queries ask for one item more than `limit`, to learn whether another page follows."""
     return Page(found[:limit], position(found[limit - 1]) if len(found) > limit else None)

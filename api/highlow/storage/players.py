@@ -1,34 +1,29 @@
 """Reading and writing players."""
 
-from sqlalchemy import Column, Connection, bindparam, delete, insert, select, update
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
 from highlow.rules.players import Player, name_key
-from highlow.storage.prepared import Prepared
 from highlow.storage.tables import players
 
-
-def _lookup(column: Column[str], *, lock: bool = False) -> Prepared:
-    query = select(*players.c["id", "name", "created_at"]).where(column == bindparam("key"))
-    # FOR NO KEY UPDATE: a player does one thing at a time, and is not removed in the middle of it.
-    return Prepared(query.with_for_update(key_share=True) if lock else query)
-
-
-_BY_ID = _lookup(players.c.id)
-_BY_NAME, _BY_NAME_LOCKED = _lookup(players.c.name_key), _lookup(players.c.name_key, lock=True)
-_BY_TOKEN = _lookup(players.c.token_hash)
-_BY_TOKEN_LOCKED = _lookup(players.c.token_hash, lock=True)
+_PLAYERS = select(*players.c["id", "name", "created_at"])
+_BY_TOKEN = _PLAYERS.where(players.c.token_hash == bindparam("token_hash"))
+# FOR NO KEY UPDATE: a player does one thing at a time, and is not removed in the middle of it.
+_BY_TOKEN_LOCKED = _BY_TOKEN.with_for_update(key_share=True)
 
 
 def find(connection: Connection, player_id: str) -> Player | None:
-    return _one(connection, _BY_ID, player_id)
+    return _one(connection, _PLAYERS.where(players.c.id == player_id))
 
 
 def find_by_name(connection: Connection, name: str, *, lock: bool = False) -> Player | None:
-    return _one(connection, _BY_NAME_LOCKED if lock else _BY_NAME, name_key(name))
+    query = _PLAYERS.where(players.c.name_key == name_key(name))
+    return _one(connection, query.with_for_update(key_share=True) if lock else query)
 
 
 def find_by_token(connection: Connection, token_hash: str, *, lock: bool) -> Player | None:
-    return _one(connection, _BY_TOKEN_LOCKED if lock else _BY_TOKEN, token_hash)
+    return _one(connection, _BY_TOKEN_LOCKED if lock else _BY_TOKEN, token_hash=token_hash)
 
 
 def add(connection: Connection, player: Player, token_hash: str) -> None:
@@ -52,6 +47,6 @@ def _name_columns(player: Player) -> dict[str, str]:
     return {"name": player.name, "name_key": name_key(player.name)}
 
 
-def _one(connection: Connection, lookup: Prepared, key: str) -> Player | None:
-    rows = lookup.run(connection, {"key": key})
-    return Player(*rows[0]) if rows else None
+def _one(connection: Connection, query: Select[*tuple[Any, ...]], **values: str) -> Player | None:
+    row = connection.execute(query, values).first()
+    return Player(row.id, row.name, row.created_at) if row else None

@@ -11,9 +11,11 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection
+from sqlalchemy.exc import DBAPIError
 
 from highlow.errors import CommandError, StorageUnavailable
-from highlow.storage.sessions import COMMAND_LOCK_SECONDS, Lock, Session, take_lock
+from highlow.storage.engines import COMMAND, transaction
+from highlow.storage.locks import Lock, take_lock
 from highlow.storage.urls import describe, sqlite_file
 
 
@@ -22,15 +24,27 @@ def migrate(url: URL) -> None:
     file = sqlite_file(url)
     if file and not file.parent.is_dir():
         raise CommandError(f"The folder {file.parent} does not exist. Create it first.")
-    with _transaction(url, writes=False) as connection:
+    with explained(url), transaction(url, writes=False) as connection:
         up_to_date = _is_current(url, connection)
     if not up_to_date:
-        with _transaction(url, writes=True) as connection:
-            take_lock(connection, Lock.SCHEMA)  # Alembic takes none.
+        with changing_schema(url) as connection:
             if not _is_current(url, connection):  # Another process may have been first.
                 command.upgrade(alembic_config(connection), "head")
     if file:
         _switch_to_wal(file)
+
+
+@contextmanager
+def changing_schema(url: URL) -> Iterator[Connection]:
+    """A transaction in which Alembic may rebuild a SQLite table that others refer to."""
+    with explained(url), transaction(url, writes=True, foreign_keys=False) as connection:
+        take_lock(connection, Lock.SCHEMA)  # Alembic takes none.
+        yield connection
+        if sqlite_file(url):
+            orphan = connection.exec_driver_sql("PRAGMA foreign_key_check").first()
+            if orphan:
+                fault = f"a row of {orphan.table} would refer to a missing one of {orphan.parent}"
+                raise CommandError(f"{describe(url)} was left as it is: {fault}.")
 
 
 def require_existing(url: URL, *, current: bool) -> None:
@@ -38,7 +52,7 @@ def require_existing(url: URL, *, current: bool) -> None:
     file = sqlite_file(url)
     if file and not file.exists():
         raise CommandError(f"There is no database at {file}. Set HIGHLOW_DATABASE_URL.")
-    with _transaction(url, writes=False) as connection:
+    with explained(url), transaction(url, writes=False) as connection:
         up_to_date = _is_current(url, connection)
     if current and not up_to_date:
         raise CommandError(f"{describe(url)} is not up to date. Run: highlow migrate")
@@ -59,12 +73,14 @@ def _is_current(url: URL, connection: Connection) -> bool:
 
 
 @contextmanager
-def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
+def explained(url: URL) -> Iterator[None]:
+    """Turn a failure of this database into one line."""
     try:
-        with closing(Session(url, writes=writes)) as session, session.transaction() as connection:
-            yield connection
+        yield
     except StorageUnavailable as error:
         raise CommandError(f"Cannot use {describe(url)}: {error.cause}") from None
+    except DBAPIError as error:
+        raise CommandError(f"Cannot use {describe(url)}: {error.orig}") from None
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -79,7 +95,7 @@ def alembic_config(connection: Connection) -> Config:
 
 def _switch_to_wal(file: Path) -> None:
     """Let readers run beside the writer. The file remembers it."""
-    deadline = time.monotonic() + COMMAND_LOCK_SECONDS
+    deadline = time.monotonic() + COMMAND.lock
     while True:
         try:
             with closing(sqlite3.connect(file)) as driver:

@@ -12,6 +12,7 @@ from highlow.services.context import Clock, Context, SecretPicker, utc_now
 from highlow.services.rate_limit import RateLimit
 from highlow.settings import Settings, read_settings
 from highlow.storage.database import Database
+from highlow.storage.engines import COMMAND, SERVER
 from highlow.storage.schema import migrate
 from highlow.storage.urls import parse_url
 from highlow.web import openapi, problems
@@ -19,6 +20,7 @@ from highlow.web.metrics import Metrics
 from highlow.web.middleware import middleware
 from highlow.web.page import add_page
 from highlow.web.routes import games, health, moves, players, scores
+from highlow.web.routing import LenientRoute
 
 
 def create_app(
@@ -41,7 +43,7 @@ def create_app(
         migrate(url)
         game_limit = RateLimit(settings.game_rate_limit, "new games")
         signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups")
-        with Database(url, serving=serving) as database:
+        with Database(url, SERVER if serving else COMMAND) as database:
             yield {"context": Context(database, clock, pick_secret, game_limit, signup_limit)}
 
     metrics = Metrics() if settings.metrics else None
@@ -57,14 +59,17 @@ def create_app(
         middleware=middleware(settings, metrics),
         exception_handlers=problems.HANDLERS,
         redirect_slashes=False,
+        # A route function's name is its operation id, so renaming one breaks generated clients.
+        generate_unique_id_function=lambda route: route.name,
         # Or FastAPI looks for OpenTelemetry on each request, and may hand it a chosen secret.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    for module in (games, moves, players, scores, health):
-        # Not `include_router`, which matches each request twice.
-        app.routes.extend(module.router.routes)
+    app.router.route_class = LenientRoute
+    for module in (moves, games, players, scores, health):  # The busiest are matched first.
+        app.include_router(module.router)
     add_page(app)
     if metrics:
         app.add_api_route("/metrics", metrics.serve, include_in_schema=False)
-    openapi.complete(app.openapi())  # FastAPI keeps the document that it returns.
+    draft = app.openapi
+    app.openapi = lambda: openapi.finish(draft())  # type: ignore[method-assign]
     return app

@@ -1,34 +1,52 @@
-"""Cursors: a position in a list, written as text that a client passes back unread."""
+"""Cursors: a list's name and a position in it, as text that a client passes back unread."""
 
-import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from typing import Annotated, Any, Generic
+
+from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter
 
 from highlow.errors import InvalidRequest
-from highlow.rules.scores import Period
 from highlow.services.identity import ID_PATTERN
-from highlow.storage.pages import Position
+from highlow.storage.pages import BoardPosition, GamePosition, Position
 
-_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 # Not signed: a forged cursor that fits these bounds only names some other public position.
-_FORM = re.compile(rf"({'|'.join(Period)}) (\d{{1,4}}) (\d{{1,17}}) ({ID_PATTERN.pattern})")
+_Score = Annotated[int, Field(ge=0, le=10_000)]
+_Id = Annotated[str, Field(pattern=f"^{ID_PATTERN.pattern}$")]
+_Time = Annotated[
+    AwareDatetime,
+    Field(gt=datetime(1000, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC)),
+    AfterValidator(lambda time: time.astimezone(UTC)),
+]
+_FORMS: dict[type, TypeAdapter[Any]] = {
+    GamePosition: TypeAdapter(tuple[str, _Time, _Id]),
+    BoardPosition: TypeAdapter(tuple[str, _Score, _Time, _Id]),
+}
 
 
-def write_cursor(position: Position | None, period: Period = Period.ALL) -> str | None:
-    if position is None:
-        return None
-    text = f"{period} {position.score} {(position.time - _EPOCH) // _TICK} {position.game_id}"
-    return urlsafe_b64encode(text.encode()).decode().rstrip("=")
+class Cursors(Generic[Position]):
+    """The cursors of one list, which is named by its kind and all that filters it."""
 
+    def __init__(self, kind: type[Position], *name: str | None) -> None:
+        self._kind, self._form = kind, _FORMS[kind]
+        self._name = "/".join(part or "" for part in name)
 
-def read_cursor(cursor: str | None) -> tuple[Position, Period] | tuple[None, None]:
-    if cursor is None:
-        return None, None
-    try:
-        match = _FORM.fullmatch(urlsafe_b64decode(f"{cursor.strip()}==").decode("ascii"))
-    except ValueError:
-        match = None
-    if match is None:
-        raise InvalidRequest(fields={"cursor": "Must be the `next_cursor` of a page, unchanged."})
-    period, score, ticks, game_id = match.groups()
-    return Position(_EPOCH + int(ticks) * _TICK, game_id, int(score)), Period(period)
+    def write(self, position: tuple[object, ...] | None) -> str | None:
+        if position is None:
+            return None
+        return urlsafe_b64encode(self._form.dump_json((self._name, *position))).decode().rstrip("=")
+
+    def find(self, cursor: str) -> Position | None:
+        """The position in a cursor, if it is one of this list's."""
+        try:
+            name, *position = self._form.validate_json(urlsafe_b64decode(f"{cursor}=="))
+        except ValueError:
+            return None
+        return self._kind(*position) if name == self._name else None
+
+    def read(self, cursor: str | None) -> Position | None:
+        position = None if cursor is None else self.find(cursor)
+        if cursor is not None and position is None:
+            advice = "Is not a `next_cursor` of this list with these filters. Clear the cursor."
+            raise InvalidRequest(fields={"cursor": advice})
+        return position

@@ -29,8 +29,8 @@ def middleware(settings: Settings, metrics: Metrics | None) -> list[Middleware]:
         Middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
-            allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
-            allow_headers=["Authorization", "Content-Type", "X-Request-Id"],
+            allow_methods=["*"],
+            allow_headers=["*"],  # Libraries add headers of their own.
             expose_headers=["Location", "Retry-After", "X-Request-Id"],
         ),
         Middleware(CatchBugs),

@@ -4,6 +4,7 @@ from typing import Any
 
 from fastapi.openapi.models import Example
 
+from highlow.web.dependencies import optional_token, required_token
 from highlow.web.problems import MEDIA_TYPE, Problem
 
 DESCRIPTION = """\
@@ -14,7 +15,6 @@ Every error is `application/problem+json`, with a `code` for programs and a `det
 Ignore fields that you do not know: later releases add, and never rename or remove.
 """
 
-_TOKEN = {"type": "http", "scheme": "bearer", "description": "The `token` from POST /players."}
 _HEADERS = {
     ("create_game", "201"): ("Location", "string", "The path of the new game."),
     (None, "401"): ("WWW-Authenticate", "string", "Always `Bearer`."),
@@ -31,22 +31,29 @@ def examples(**values: object) -> dict[str, Example]:
     }
 
 
-def complete(document: dict[str, Any]) -> None:
-    """Correct FastAPI's document in place."""
-    schemas = document["components"]["schemas"]
+def finish(document: dict[str, Any]) -> dict[str, Any]:
+    """Correct FastAPI's document in place. Doing so twice does no harm."""
+    components = document["components"]
+    schemas = components["schemas"]
+    if "Problem" in schemas:
+        return document
     del schemas["HTTPValidationError"], schemas["ValidationError"]
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     schemas.update(problem.pop("$defs"), Problem=problem)
-    document["components"]["securitySchemes"] = {"token": _TOKEN}
-    for path, operations in document["paths"].items():
+    del components["securitySchemes"][optional_token.scheme_name]
+    for operations in document["paths"].values():
         for operation in operations.values():
             _correct_responses(operation)
-            if "401" in operation["responses"]:  # A route that can refuse a token reads one.
-                guests: list[dict[str, Any]] = [] if path.startswith("/players/me") else [{}]
-                operation["security"] = [{"token": []}, *guests]
-            if body := operation.get("requestBody"):
-                name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
-                body["required"] = "required" in schemas[name]  # No body is read as {}.
+            # FastAPI has no way to say that a token is optional.
+            if operation.get("security") == [{optional_token.scheme_name: []}]:
+                operation["security"] = [{required_token.scheme_name: []}, {}]
+            content = operation.get("requestBody", {}).get("content", {})
+            if reference := content.get("application/json", {}).get("schema", {}).get("$ref"):
+                # No body is read as {}.
+                operation["requestBody"]["required"] = (
+                    "required" in schemas[reference.split("/")[-1]]
+                )
+    return document
 
 
 def _correct_responses(operation: dict[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from http import HTTPStatus
+from http import HTTPMethod, HTTPStatus
 from itertools import groupby
 from typing import Any
 
@@ -46,7 +46,7 @@ def problem_response(refusal: Refusal) -> Response:
     headers = dict(refusal.headers)
     if refusal.status == HTTPStatus.UNAUTHORIZED:
         headers["WWW-Authenticate"] = "Bearer"
-    body = _problem(type(refusal), str(refusal), refusal.fields).model_dump_json()
+    body = _problem(refusal, str(refusal), refusal.fields).model_dump_json()
     return Response(body, refusal.status, headers, MEDIA_TYPE)
 
 
@@ -70,7 +70,7 @@ def _document(kinds: list[type[Refusal]]) -> dict[str, Any]:
     }
 
 
-def _problem(kind: type[Refusal], detail: str, fields: Mapping[str, str]) -> Problem:
+def _problem(kind: Refusal | type[Refusal], detail: str, fields: Mapping[str, str]) -> Problem:
     return Problem(
         type="about:blank",
         title=_TITLES.get(kind.status, HTTPStatus(kind.status).phrase),
@@ -98,11 +98,16 @@ async def _on_invalid_request(request: Request, error: RequestValidationError) -
     return problem_response(errors.InvalidRequest(fields=fields))
 
 
-async def _on_routing_error(request: Request, error: HTTPException) -> Response:
-    if error.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+async def _on_http_exception(request: Request, error: HTTPException) -> Response:
+    status = HTTPStatus(error.status_code)
+    if status is HTTPStatus.METHOD_NOT_ALLOWED:
+        allow = ", ".join(_allowed_methods(request))
+        detail = f"This path takes only {allow}."
+        return problem_response(errors.MethodNotAllowed(detail, headers={"Allow": allow}))
+    if status is HTTPStatus.NOT_FOUND and error.detail == status.phrase:
         return problem_response(errors.NotFound())
-    allow = ", ".join(_allowed_methods(request))
-    refusal = errors.MethodNotAllowed(f"This path takes only {allow}.", headers={"Allow": allow})
+    refusal = Refusal(str(error.detail), headers=error.headers)
+    refusal.status, refusal.code = status, status.name.lower()
     return problem_response(refusal)
 
 
@@ -110,17 +115,17 @@ def _allowed_methods(request: Request) -> list[str]:
     """Starlette names only the first route's methods, and a path can have several routes."""
     if isinstance(request.scope.get("endpoint"), StaticFiles):
         return ["GET", "HEAD"]
-    allowed = [
+    allowed = {
         method
-        for method in ("GET", "POST", "PATCH", "DELETE")
+        for method in HTTPMethod
         for route in request.app.routes
         if route.matches({**request.scope, "method": method})[0] is Match.FULL
-    ]
-    return [*allowed, "HEAD"] if "GET" in allowed else allowed
+    }
+    return sorted(allowed | {HTTPMethod.HEAD} if HTTPMethod.GET in allowed else allowed)
 
 
 HANDLERS: dict[Any, Any] = {
     Refusal: _on_refusal,
     RequestValidationError: _on_invalid_request,
-    HTTPException: _on_routing_error,
+    HTTPException: _on_http_exception,
 }

@@ -14,18 +14,18 @@ from highlow.rules.scores import Period
 from highlow.rules.setup import LARGEST_BOUND, MOST_ATTEMPTS, Difficulty
 
 # "50.0" is whole. "1.000" is refused, since to half the world it means a thousand.
-_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,100})(?:\.00?)?")
+_DIGITS = re.compile(r"([+-]?\d{1,100})(?:\.00?)?")
 
 
 def _whole_number(value: object) -> int:
-    """Pydantic by itself would read `true` as 1 and "5_0" as 50."""
+    """A whole number, also from text. Pydantic would read `true` as 1 and "5_0" as 50."""
     if type(value) is int:
         return value
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, str):
         text = value.strip().replace("\N{MINUS SIGN}", "-")
-        if match := _WHOLE_NUMBER.fullmatch(text):
+        if match := _DIGITS.fullmatch(text):
             return int(match[1])
     raise ValueError("Must be a whole number, such as 50")
 
@@ -42,14 +42,14 @@ def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
     return BeforeValidator(choose)
 
 
-Whole = BeforeValidator(_whole_number)
-Bound = Annotated[int, Field(ge=-LARGEST_BOUND, le=LARGEST_BOUND), Whole]
+WHOLE_NUMBER_ONLY = BeforeValidator(_whole_number)
+Bound = Annotated[int, Field(ge=-LARGEST_BOUND, le=LARGEST_BOUND), WHOLE_NUMBER_ONLY]
 AnyDifficulty = Annotated[Difficulty, one_of(Difficulty)]
 GameId = Annotated[str, Path(description="The `id` from POST /games.")]
 
 
-class Fields(BaseModel):
-    """A mistyped name is refused, so that it never turns into a silent default."""
+class NamedFields(BaseModel):
+    """A body or a query. An unknown name is refused, so that a typo is never a silent default."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -76,24 +76,26 @@ class Fields(BaseModel):
         return sent
 
 
-class NewGameRequest(Fields):
+class NewGameRequest(NamedFields):
     """Name a ranked difficulty, or give any of the other fields for a custom game."""
 
     difficulty: AnyDifficulty | None = Field(None, description="By default `easy`.")
     min: Bound | None = Field(None, description="The lowest number, by default 1.")
     max: Bound | None = Field(None, description="The highest number, by default 100.")
-    max_attempts: Annotated[int, Field(ge=1, le=MOST_ATTEMPTS), Whole] | None = Field(
+    max_attempts: Annotated[int, Field(ge=1, le=MOST_ATTEMPTS), WHOLE_NUMBER_ONLY] | None = Field(
         None, description="By default no limit, or 1,000 if the range has more numbers than that."
     )
     secret: Bound | None = Field(None, description="The number to guess, by default a random one.")
 
 
-class GuessRequest(Fields):
-    guess: Annotated[int, Whole] = Field(description="From the game's `min` to its `max`.")
+class GuessRequest(NamedFields):
+    guess: Annotated[int, WHOLE_NUMBER_ONLY] = Field(
+        description="From the game's `min` to its `max`."
+    )
 
 
-class HintRequest(Fields):
-    hint_number: Annotated[int, Field(ge=1), Whole] | None = Field(
+class HintRequest(NamedFields):
+    hint_number: Annotated[int, Field(ge=1), WHOLE_NUMBER_ONLY] | None = Field(
         None, description="By default the next. Name it, and sending it again costs nothing."
     )
 
@@ -101,16 +103,18 @@ class HintRequest(Fields):
 _NAME = "1 to 32 characters in any script. Names that differ only in case count as the same."
 
 
-class SignUpRequest(Fields):
+class SignUpRequest(NamedFields):
     name: str | None = Field(None, description=f"{_NAME} By default a free one is picked.")
 
 
-class RenameRequest(Fields):
+class RenameRequest(NamedFields):
     name: str = Field(description=_NAME)
 
 
-class PageQuery(Fields):
-    limit: Annotated[int, Field(ge=1, le=100), Whole] = Field(20, description="Items on a page.")
+class PageQuery(NamedFields):
+    limit: Annotated[int, Field(ge=1, le=100), WHOLE_NUMBER_ONLY] = Field(
+        20, description="Items on a page."
+    )
     cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
 
     @classmethod

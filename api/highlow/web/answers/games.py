@@ -10,10 +10,8 @@ from typing_extensions import TypedDict  # Pydantic needs this one before Python
 from highlow.rules import clues, messages, odds
 from highlow.rules import game as rules
 from highlow.rules.setup import Difficulty, Setup
-from highlow.services.moves import GuessOutcome, HintOutcome
-from highlow.storage.pages import Page
+from highlow.services.moves import Outcome
 from highlow.web.answers.parts import Player, Range, Rounded
-from highlow.web.cursors import write_cursor
 
 
 class DifficultyInfo(BaseModel):
@@ -118,9 +116,8 @@ class GamePage(BaseModel):
     next_cursor: str | None = Field(description="`null` on the last page.")
 
     @classmethod
-    def of(cls, page: Page[rules.Game], now: datetime) -> Self:
-        items = [Game.of(game, now) for game in page.items]
-        return cls(items=items, next_cursor=write_cursor(page.next))
+    def of(cls, games: list[rules.Game], next_cursor: str | None, now: datetime) -> Self:
+        return cls(items=[Game.of(game, now) for game in games], next_cursor=next_cursor)
 
 
 class GuessResult(BaseModel):
@@ -133,15 +130,18 @@ class GuessResult(BaseModel):
     game: Game
 
     @classmethod
-    def of(cls, outcome: GuessOutcome, now: datetime) -> Self:
+    def of(cls, outcome: Outcome, number: int, now: datetime) -> Self:
+        game, counted, honours = outcome
+        guess = next(each for each in game.progress.guesses if each.number == number)
+        wins = guess.result is clues.Result.CORRECT
         return cls(
-            guess=outcome.guess.number,
-            result=outcome.guess.result,
-            counted=outcome.counted,
-            message=messages.describe_guess(outcome.game, outcome.guess, counted=outcome.counted),
-            personal_best=outcome.personal_best,
-            server_best=outcome.server_best,
-            game=Game.of(outcome.game, now),
+            guess=number,
+            result=guess.result,
+            counted=counted,
+            message=messages.describe_guess(game, guess, counted=counted),
+            personal_best=wins and honours.personal_best,
+            server_best=wins and honours.server_best,
+            game=Game.of(game, now),
         )
 
 
@@ -150,6 +150,6 @@ class HintResult(Hint):
     game: Game
 
     @classmethod
-    def of_outcome(cls, outcome: HintOutcome, now: datetime) -> Self:
-        game = Game.of(outcome.game, now)
-        return cls(**dict(Hint.of(outcome.hint)), counted=outcome.counted, game=game)
+    def of_outcome(cls, outcome: Outcome, number: int | None, now: datetime) -> Self:
+        hint = Hint.of(outcome.game.progress.hints[number - 1 if number else -1])
+        return cls(**dict(hint), counted=outcome.counted, game=Game.of(outcome.game, now))

@@ -9,7 +9,6 @@ from highlow.rules.scores import Period, Statistics, Win, rank
 from highlow.rules.setup import Difficulty
 from highlow.services.scores import Standings
 from highlow.web.answers.parts import Player, Rounded
-from highlow.web.cursors import write_cursor
 
 
 class Score(BaseModel):
@@ -63,7 +62,7 @@ class Leaderboard(BaseModel):
     me: RankedScore | None
 
     @classmethod
-    def of(cls, standings: Standings) -> Self:
+    def of(cls, standings: Standings, next_cursor: str | None) -> Self:
         board, players_by_score, page, own_best = standings
 
         def ranked(win: Win) -> RankedScore:
@@ -75,7 +74,7 @@ class Leaderboard(BaseModel):
             ends_at=board.ends_at,
             total=sum(players_by_score.values()),
             items=[ranked(win) for win in page.items],
-            next_cursor=write_cursor(page.next, board.period),
+            next_cursor=next_cursor,
             me=ranked(own_best) if own_best else None,
         )
 

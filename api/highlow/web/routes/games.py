@@ -2,20 +2,22 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Query, Request, Response
 
 from highlow.errors import GameInProgress, GameNotFound, InvalidRequest, InvalidToken, RateLimited
 from highlow.rules.setup import RANKED, choose_setup
 from highlow.services import games
+from highlow.storage.pages import GamePosition
 from highlow.web.answers.games import Difficulties, DifficultyInfo, Game, GamePage
 from highlow.web.answers.review import Review
-from highlow.web.calls import Call, CallRoute
-from highlow.web.cursors import read_cursor
+from highlow.web.cursors import Cursors
+from highlow.web.dependencies import Address, Context, Token
 from highlow.web.openapi import examples
 from highlow.web.problems import BAD_BODY, problems
 from highlow.web.requests import FinishedGamesQuery, GameId, NewGameRequest
+from highlow.web.routing import LenientRoute
 
-router = APIRouter(tags=["games"], route_class=CallRoute)
+router = APIRouter(tags=["games"], route_class=LenientRoute)
 
 _NEW_GAMES = examples(
     ranked={"difficulty": "easy"},
@@ -32,30 +34,32 @@ _NEW_GAMES = examples(
 )
 async def create_game(
     body: Annotated[NewGameRequest, Body(openapi_examples=_NEW_GAMES)],
+    token: Token,
+    address: Address,
+    request: Request,
     response: Response,
-    call: Call,
+    context: Context,
 ) -> Game:
     """With a token the game is that player's. Without, whoever knows its `id` can play it."""
     setup = choose_setup(**body.model_dump(exclude_none=True))
-    game = await games.start(call.context, call.token, call.address, setup, body.secret)
-    response.headers["Location"] = f"{call.scope['root_path']}/games/{game.id}"
-    return Game.of(game, call.context.now())
+    game = await games.start(context, token, address, setup, body.secret)
+    response.headers["Location"] = f"{request.scope['root_path']}/games/{game.id}"
+    return Game.of(game, context.now())
 
 
 @router.get("/games", summary="List finished games", responses=problems(InvalidRequest))
-async def list_games(query: Annotated[FinishedGamesQuery, Query()], call: Call) -> GamePage:
+async def list_games(query: Annotated[FinishedGamesQuery, Query()], context: Context) -> GamePage:
     """Last finished first. Unfinished games are not listed, since an id is enough to play one."""
-    after, _ = read_cursor(query.cursor)
-    page = await games.list_finished(
-        call.context, query.difficulty, query.player_id, after, query.limit
-    )
-    return GamePage.of(page, call.context.now())
+    cursors = Cursors(GamePosition, "games", query.difficulty, query.player_id)
+    after = cursors.read(query.cursor)
+    page = await games.list_finished(context, query.difficulty, query.player_id, after, query.limit)
+    return GamePage.of(page.items, cursors.write(page.next), context.now())
 
 
 @router.get("/games/{game_id}", summary="Read a game", responses=problems(GameNotFound))
-async def get_game(game_id: GameId, call: Call) -> Game:
+async def get_game(game_id: GameId, context: Context) -> Game:
     """Anyone with the id may read it. The number stays hidden until the game is finished."""
-    return Game.of(await games.get(call.context, game_id), call.context.now())
+    return Game.of(await games.get(context, game_id), context.now())
 
 
 @router.get(
@@ -63,9 +67,9 @@ async def get_game(game_id: GameId, call: Call) -> Game:
     summary="Review a finished game",
     responses=problems(GameNotFound, GameInProgress),
 )
-async def review_game(game_id: GameId, call: Call) -> Review:
+async def review_game(game_id: GameId, context: Context) -> Review:
     """Grades each guess against perfect play, by what was known when it was made."""
-    return Review.of(await games.get(call.context, game_id))
+    return Review.of(await games.get(context, game_id))
 
 
 @router.get("/difficulties", summary="List the difficulties", responses=problems(storage=False))

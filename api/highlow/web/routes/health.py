@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from highlow.services import upkeep
-from highlow.web.calls import Call, CallRoute
+from highlow.web.dependencies import Context
 from highlow.web.problems import problems
 
-router = APIRouter(prefix="/health", tags=["health"], route_class=CallRoute)
+router = APIRouter(prefix="/health", tags=["health"])
 
 
 class Health(BaseModel):
@@ -23,7 +23,7 @@ async def check_health() -> Health:
 
 
 @router.get("/ready", summary="Check the database", responses=problems())
-async def check_ready(call: Call) -> Health:
+async def check_ready(context: Context) -> Health:
     """Answers once a query has."""
-    await upkeep.check_database(call.context.database)
+    await upkeep.check_database(context.database)
     return Health(status="ok")

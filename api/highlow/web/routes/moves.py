@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 
 from highlow.errors import (
     BodyTooLarge,
@@ -17,13 +18,14 @@ from highlow.errors import (
 )
 from highlow.services import moves
 from highlow.web.answers.games import Game, GuessResult, HintResult
-from highlow.web.calls import Call, CallRoute, Handler
+from highlow.web.dependencies import Context, Token
 from highlow.web.openapi import examples
 from highlow.web.problems import BAD_BODY, BAD_TOKEN, problems
 from highlow.web.requests import GameId, GuessRequest, HintRequest
+from highlow.web.routing import Handler, LenientRoute
 
 
-class _MoveRoute(CallRoute):
+class _MoveRoute(LenientRoute):
     """Blames the body only once the game exists, is the caller's and goes on.
 
     Fixing a body is no use otherwise, but FastAPI checks it before a route has a say.
@@ -36,11 +38,16 @@ class _MoveRoute(CallRoute):
             try:
                 return await handle(request)
             except (MalformedJson, InvalidRequest, RequestValidationError):
-                call = Call(request.scope)
-                await moves.require_turn(call.context, call.path_params["game_id"], call.token)
+                # As a route of its own, so that FastAPI solves its dependencies as usual.
+                check = APIRoute(self.path, _check_turn, dependency_overrides_provider=request.app)
+                await check.get_route_handler()(request)
                 raise
 
         return handle_move
+
+
+async def _check_turn(game_id: GameId, token: Token, context: Context) -> None:
+    await moves.require_turn(context, game_id, token)
 
 
 router = APIRouter(prefix="/games/{game_id}", tags=["games"], route_class=_MoveRoute)
@@ -56,11 +63,12 @@ _NO_ACCESS = (GameNotFound, *BAD_TOKEN, NotYourGame)
 async def make_guess(
     game_id: GameId,
     body: Annotated[GuessRequest, Body(openapi_examples=examples(middle={"guess": 50}))],
-    call: Call,
+    token: Token,
+    context: Context,
 ) -> GuessResult:
     """A refused guess costs nothing. Nor does the same number again, so a resend is safe."""
-    outcome = await moves.guess(call.context, game_id, call.token, body.guess)
-    return GuessResult.of(outcome, call.context.now())
+    outcome = await moves.guess(context, game_id, token, body.guess)
+    return GuessResult.of(outcome, body.guess, context.now())
 
 
 @router.post(
@@ -73,14 +81,16 @@ async def take_hint(
     body: Annotated[
         HintRequest, Body(openapi_examples=examples(next={}, first={"hint_number": 1}))
     ],
-    call: Call,
+    token: Token,
+    context: Context,
 ) -> HintResult:
     """Three a game: odd or even, then twice which half. Each adds one to the score."""
-    outcome = await moves.take_hint(call.context, game_id, call.token, body.hint_number)
-    return HintResult.of_outcome(outcome, call.context.now())
+    outcome = await moves.take_hint(context, game_id, token, body.hint_number)
+    return HintResult.of_outcome(outcome, body.hint_number, context.now())
 
 
 @router.post("/give-up", summary="Give up", responses=problems(*_NO_ACCESS, BodyTooLarge))
-async def give_up(game_id: GameId, call: Call) -> Game:
+async def give_up(game_id: GameId, token: Token, context: Context) -> Game:
     """Ends the game and shows the number. A finished game comes back unchanged."""
-    return Game.of(await moves.give_up(call.context, game_id, call.token), call.context.now())
+    outcome = await moves.give_up(context, game_id, token)
+    return Game.of(outcome.game, context.now())

@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query
 
 from highlow.errors import InvalidRequest, InvalidToken, PlayerNotFound
-from highlow.rules.scores import Board
+from highlow.rules.scores import Board, Period
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services import scores
+from highlow.storage.pages import BoardPosition
 from highlow.web.answers.parts import Player
 from highlow.web.answers.scores import (
     BestScore,
@@ -17,13 +18,14 @@ from highlow.web.answers.scores import (
     PlayerStats,
     Score,
 )
-from highlow.web.calls import Call, CallRoute
-from highlow.web.cursors import read_cursor
+from highlow.web.cursors import Cursors
+from highlow.web.dependencies import Context, Token, resolve_me
 from highlow.web.openapi import examples
 from highlow.web.problems import BAD_TOKEN, problems
 from highlow.web.requests import LeaderboardQuery, one_of
+from highlow.web.routing import LenientRoute
 
-router = APIRouter(tags=["scores"], route_class=CallRoute)
+router = APIRouter(tags=["scores"], route_class=LenientRoute)
 
 RankedDifficulty = Annotated[
     Difficulty,
@@ -36,9 +38,9 @@ PlayerId = Annotated[
 
 
 @router.get("/best-scores", summary="List the server's records", responses=problems())
-async def list_best_scores(call: Call) -> BestScores:
+async def list_best_scores(context: Context) -> BestScores:
     """The best win at each ranked difficulty, guests included."""
-    records = {level: Score.of(win) for level, win in (await scores.records(call.context)).items()}
+    records = {level: Score.of(win) for level, win in (await scores.records(context)).items()}
     return BestScores(items=[BestScore(difficulty=each, best=records.get(each)) for each in RANKED])
 
 
@@ -50,15 +52,19 @@ async def list_best_scores(call: Call) -> BestScores:
 async def get_leaderboard(
     difficulty: RankedDifficulty,
     query: Annotated[LeaderboardQuery, Query()],
-    call: Call,
+    token: Token,
+    context: Context,
 ) -> Leaderboard:
     """A best score is largely luck, so boards also start afresh each UTC day and ISO week."""
-    after, period = read_cursor(query.cursor)
+    lists = {each: Cursors(BoardPosition, "best", difficulty, each) for each in Period}
+    period = query.period
+    if query.cursor and "period" not in query.model_fields_set:
+        period = next((each for each in Period if lists[each].find(query.cursor)), period)
+    after = lists[period].read(query.cursor)
     # A cursor names a win on the board of its first page, so a walk survives midnight.
-    board = Board(difficulty, period or query.period, after.time if after else call.context.now())
-    return Leaderboard.of(
-        await scores.standings(call.context, call.token, board, after, query.limit)
-    )
+    board = Board(difficulty, period, after.time if after else context.now())
+    standings = await scores.standings(context, token, board, after, query.limit)
+    return Leaderboard.of(standings, lists[period].write(standings.page.next))
 
 
 @router.get(
@@ -66,7 +72,7 @@ async def get_leaderboard(
     summary="Read a player's statistics",
     responses=problems(*BAD_TOKEN, PlayerNotFound),
 )
-async def get_player_stats(player_id: PlayerId, call: Call) -> PlayerStats:
+async def get_player_stats(player_id: PlayerId, token: Token, context: Context) -> PlayerStats:
     """Public. Only `me` needs a token."""
-    player, items = await scores.statistics(call.context, call.token, player_id)
+    player, items = await scores.statistics(context, await resolve_me(player_id, token, context))
     return PlayerStats(player=Player.of(player), items=[DifficultyStats.of(each) for each in items])

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from alembic import command
 
 from highlow.storage.schema import alembic_config
-from tests.support.api import pick, refused
-from tests.support.backstage import transaction
+from tests.support.api import ROOT, bearer, ok, pick, refused
+from tests.support.backstage import execute, transaction
 
 SAM, WON, OPEN = "a" * 32, "b" * 32, "c" * 32
 TOKEN = "hl_kept-from-then"
@@ -30,13 +30,23 @@ FORMAT_0001 = [
 ]
 
 
-def test_format_0001_opens_whole(database_url, serve, world):
+def store_format_0001(database_url):
     with transaction(database_url) as connection:
         command.upgrade(alembic_config(connection), "0001")
         if connection.dialect.name == "postgresql":
             connection.exec_driver_sql("SET LOCAL timezone = 'UTC'")
         for statement in FORMAT_0001:
             connection.exec_driver_sql(statement)
+
+
+def test_format_0001_has_rows_in_every_table(sqlite_url):
+    store_format_0001(sqlite_url)
+    tables = execute(sqlite_url, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    assert [table for table in tables if not execute(sqlite_url, f"SELECT 1 FROM {table}")] == []
+
+
+def test_format_0001_opens_whole(database_url, serve, world):
+    store_format_0001(database_url)
     world.now = datetime(2026, 12, 31, 23, 59, 59, 900_000, tzinfo=UTC)
     api, sam = serve(database_url), {"id": SAM, "token": TOKEN}
 
@@ -46,6 +56,15 @@ def test_format_0001_opens_whole(database_url, serve, world):
     assert won["hints"][1]["remaining"] == {"min": 52, "max": 74, "step": 2, "count": 12}
     assert api.records()["easy"] == api.stats(sam)["easy"]["best"] is not None
     for period in ("all", "week", "day"):
-        assert pick(api.board(sam, period=period)["me"], "rank game_id") == (1, WON)
+        board = api.board(sam, period=period)
+        assert (board["total"], *pick(board["me"], "rank game_id")) == (1, 1, WON)
+    profile = {"id": SAM, "name": "Straße", "created_at": "2026-12-31T23:59:50Z"}
+    assert ok(api.get("/players/me", headers=bearer(sam))) == profile
     assert api.play({"id": OPEN}, [0], sam)["game"]["score"] == 2
     refused(api.post("/players", json={"name": "STRASSE"}), 409, "name_taken")
+
+
+def test_no_released_migration_is_edited():
+    files = sorted((ROOT / "migrations/versions").glob("*.py"))
+    digests = [hashlib.sha256(file.read_text().encode()).hexdigest()[:16] for file in files]
+    assert digests[:1] == ["2c4512b1a5722ada"]

@@ -1,0 +1,22 @@
+"""PostgreSQL's advisory locks. On SQLite a writer has them all already."""
+
+from enum import IntEnum
+
+from sqlalchemy import Connection, text
+
+
+class Lock(IntEnum):
+    """Take a player's row first, then a game's, then one of these: one order cannot deadlock."""
+
+    SCHEMA = 0x4869_4C6F_01  # "HiLo", to keep clear of other programs' locks.
+    NAMES = 0x4869_4C6F_02
+    SCORES = 0x4869_4C6F_03
+
+
+_TAKE = text("SELECT pg_advisory_xact_lock(:key)")
+
+
+def take_lock(connection: Connection, lock: Lock) -> None:
+    """Hold a lock until the transaction ends."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(_TAKE, {"key": lock.value})

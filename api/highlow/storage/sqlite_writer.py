@@ -1,0 +1,96 @@
+"""SQLite's one writer. Jobs that wait together share a transaction, and so one trip to the disk."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from sqlalchemy import Connection, Engine
+
+from highlow.errors import StorageUnavailable
+from highlow.storage.jobs import Job, T
+
+
+@dataclass(slots=True)
+class _Ticket:
+    """A job in the queue, and its outcome, which is held back until the commit."""
+
+    job: Job[Any]
+    answer: asyncio.Future[Any]
+    result: Any = None
+    error: Exception | None = None
+
+
+class SqliteWriter:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._queue: SimpleQueue[_Ticket | None] = SimpleQueue()
+        self._thread = Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def submit(self, job: Job[T]) -> Awaitable[T]:
+        ticket = _Ticket(job, asyncio.get_running_loop().create_future())
+        self._queue.put(ticket)
+        return ticket.answer
+
+    def close(self) -> None:
+        self._queue.put(None)
+        self._thread.join(timeout=5)  # If it is stuck, nobody waits for its jobs any more.
+
+    def _work(self) -> None:
+        is_open = True
+        while is_open:
+            taken = [self._queue.get()]
+            taken += [self._queue.get() for _ in range(self._queue.qsize())]
+            is_open = all(taken)
+            # Work that nobody waits for is dropped, so that a backlog clears at once.
+            if batch := [ticket for ticket in taken if ticket and not ticket.answer.done()]:
+                self._commit(batch)
+                batch[0].answer.get_loop().call_soon_threadsafe(_deliver, batch)
+        self._engine.dispose()
+
+    def _commit(self, batch: list[_Ticket]) -> None:
+        try:
+            with self._engine.begin() as connection:
+                for ticket in batch:
+                    _run(connection, ticket)
+                batch[0].job.require_in_time()  # The first has waited longest.
+        except _HalfDone:
+            if others := [each for each in batch if each is not ticket]:
+                self._commit(others)
+        except Exception as error:
+            # Refusals go too: they may rest on writes of this batch that are now undone.
+            for each in batch:
+                each.error = error
+
+
+class _HalfDone(Exception):
+    """A job raised after it had written, so its batch must run again without it.
+
+    That takes a bug, since a refusal comes before any write. A savepoint would cost every job.
+    """
+
+
+def _run(connection: Connection, ticket: _Ticket) -> None:
+    driver: Any = connection.connection.driver_connection
+    changes = driver.total_changes
+    try:
+        ticket.result, ticket.error = ticket.job.work(connection), None
+    except StorageUnavailable:
+        raise  # SQLite may have rolled everything back, and a later commit would not say so.
+    except Exception as error:
+        ticket.error = error
+        if driver.total_changes != changes:
+            raise _HalfDone from None
+
+
+def _deliver(batch: list[_Ticket]) -> None:
+    for ticket in batch:
+        if ticket.answer.done():
+            continue
+        if ticket.error is None:
+            ticket.answer.set_result(ticket.result)
+        else:
+            ticket.answer.set_exception(ticket.error)

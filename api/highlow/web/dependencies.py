@@ -1,0 +1,54 @@
+"""What routes ask for by name. A route's signature says who may call it."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+
+from highlow.errors import TokenRequired
+from highlow.services import context, players
+
+# These are all `async`, since FastAPI would run a plain function on a thread.
+
+
+async def get_context(request: Request) -> context.Context:
+    found: context.Context = request.state.context
+    return found
+
+
+async def get_address(request: Request) -> str:
+    """Uvicorn takes it from `X-Forwarded-For` if, and only if, it trusts the proxy."""
+    return request.client.host if request.client else ""
+
+
+class BearerToken(HTTPBearer):
+    """Gives the token itself. FastAPI's class would take a malformed header for none at all."""
+
+    async def __call__(self, request: Request) -> str | None:  # type: ignore[override]
+        header = request.headers.get("authorization")
+        if header is None:
+            if self.auto_error:
+                raise TokenRequired
+            return None
+        words = header.split()
+        # No player has the empty token, so the service refuses it when its turn comes.
+        return words[1] if len(words) == 2 and words[0].lower() == "bearer" else ""
+
+
+_MEANING = "The `token` from POST /players."
+required_token = BearerToken(scheme_name="token", description=_MEANING)
+optional_token = BearerToken(scheme_name="token or none", description=_MEANING, auto_error=False)
+
+Context = Annotated[context.Context, Depends(get_context)]
+Address = Annotated[str, Depends(get_address)]
+Token = Annotated[str | None, Depends(optional_token)]
+RequiredToken = Annotated[str, Depends(required_token)]
+
+
+async def resolve_me(player_id: str, token: str | None, context: Context) -> str:
+    """The id that a URL means: `me` stands for the caller."""
+    if player_id != "me":
+        return player_id
+    if token is None:
+        raise TokenRequired
+    return (await players.get(context, token)).id

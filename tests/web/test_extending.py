@@ -1,0 +1,95 @@
+"""What FastAPI's own docs teach holds for this app."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import httpx
+import pytest
+from fastapi import Header, HTTPException, Request
+from pydantic import BaseModel
+
+from highlow import Settings, create_app
+from highlow.cli.serve import serve_privately
+from highlow.web import dependencies
+from highlow.web.dependencies import RequiredToken, Token
+from highlow.web.problems import BAD_TOKEN, problems
+from tests.support.api import Api, ok, pick, refused
+
+
+class Note(BaseModel):
+    text: str
+
+
+@pytest.fixture
+def app(sqlite_url):
+    return create_app(Settings(database_url=sqlite_url))
+
+
+@pytest.fixture
+def client(app):
+    with serve_privately(app) as url, Api(url) as api:
+        yield api
+
+
+def test_dependencies_can_be_overridden(app, client):
+    async def always_seven(request: Request):
+        return replace(request.state.context, pick_secret=lambda _numbers: 7)
+
+    sam = client.sign_up()
+    app.dependency_overrides[dependencies.get_context] = always_seven
+    app.dependency_overrides[dependencies.optional_token] = lambda: sam["token"]
+    game = client.start()
+    refused(client.guess(game, "abc"), 422, "invalid_request")
+    assert pick(client.play(game, [7]), "result personal_best") == ("correct", True)
+
+
+@pytest.mark.parametrize("media_type", ["application/json", "text/plain"])
+def test_a_route_sees_the_body_and_headers_that_were_sent(app, client, media_type):
+    @app.post("/raw")
+    async def raw(request: Request, content_type: Annotated[str, Header()]):
+        return [(await request.body()).decode(), content_type, await request.json()]
+
+    @app.post("/parsed")
+    async def parsed(note: Note, request: Request, content_type: Annotated[str, Header()]):
+        return [(await request.body()).decode(), content_type, note]
+
+    body = ' {"text": "hi"}'
+    for path in ("/raw", "/parsed"):
+        response = client.post(path, content=body, headers={"Content-Type": media_type})
+        assert ok(response) == [body, media_type, {"text": "hi"}]
+
+
+@pytest.mark.parametrize(("status", "code"), [(403, "forbidden"), (404, "not_found")])
+def test_an_http_exception_keeps_its_status_detail_and_headers(app, client, status, code):
+    @app.get("/staff")
+    async def staff():
+        raise HTTPException(status, "Staff only.", {"X-Reason": "staff"})
+
+    response = client.get("/staff")
+    assert refused(response, status, code)["detail"] == "Staff only."
+    assert response.headers["x-reason"] == "staff"
+
+
+def test_a_later_route_is_documented_with_whoever_may_call_it(app, client):
+    before = ok(client.get("/openapi.json"))
+
+    @app.get("/badges", responses=problems(*BAD_TOKEN))
+    async def list_badges(token: RequiredToken) -> None: ...
+
+    @app.get("/news")
+    async def list_news(token: Token) -> None: ...
+
+    after = ok(client.get("/openapi.json"))
+    assert after["components"] == before["components"]
+    assert after["paths"]["/badges"]["get"]["security"] == [{"token": []}]
+    assert after["paths"]["/news"]["get"]["security"] == [{"token": []}, {}]
+    refused(client.get("/badges"), 401, "token_required")
+
+
+def test_a_new_method_is_allowed_and_passes_a_preflight(app, client):
+    @app.put("/games")
+    async def put_game() -> None: ...
+
+    assert client.delete("/games").headers["allow"] == "GET, HEAD, POST, PUT"
+    asking = {"Origin": "http://frontend.test", "Access-Control-Request-Method": "PUT"}
+    assert httpx.options(f"{client.url}/games", headers=asking, trust_env=False).is_success
