@@ -56,7 +56,11 @@ def test_every_setting_and_command_is_in_the_operators_guide():
     guide, commands = (ROOT / "docs/operating.md").read_text(), typer.main.get_command(app).commands
     names = [f"HIGHLOW_{name.upper()}" for name in Settings.model_fields]
     names += [f"highlow {name}" for name in commands]
-    names += [f"highlow players {name}" for name in commands["players"].commands]
+    names += [
+        f"highlow {each} {name}"
+        for each in ("players", "games")
+        for name in commands[each].commands
+    ]
     assert [name for name in names if f"`{name}" not in guide] == []
 
 

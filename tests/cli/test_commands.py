@@ -1,12 +1,11 @@
 import socket
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.api import bearer, ok, refused
+from tests.support.api import OPENAPI
 from tests.support.backstage import execute
 from tests.support.postgres import free_port
-from tests.support.processes import Crowd, Server, one_line_failure, run
+from tests.support.processes import Crowd, Server, on, one_line_failure, run
 from tests.support.recount import assert_easy_scores_add_up
 
 COMMANDS = [
@@ -16,11 +15,9 @@ COMMANDS = [
     ["prune", "--idle-days", "1"],
     ["players", "remove", "Sam"],
     ["backup", "copy.db"],
+    ["copy", "sqlite:///copy.db"],
+    ["games", "remove", "x"],
 ]
-
-
-def on(database_url, *arguments, **options):
-    return run(*arguments, env={"HIGHLOW_DATABASE_URL": database_url}, **options)
 
 
 def test_a_restart_keeps_the_game_and_the_best_score(database_url):
@@ -103,26 +100,5 @@ def test_backup_sends_postgresql_to_pg_dump(tmp_path):
     assert "pg_dump" in line
 
 
-def test_prune_deletes_only_unfinished_games_that_are_idle(api, world, database_url):
-    world.now = datetime.now(UTC) - timedelta(days=40)
-    untouched, stalled, resumed = api.start(), api.start(), api.start()
-    finished = api.halve(api.start())["game"]
-    api.play(stalled, [1])
-    world.wait(days=20)
-    api.play(resumed, [1])
-    assert on(database_url, "prune", "--idle-days", 30).stdout == "Deleted 2 unfinished games.\n"
-    games = (untouched, stalled, resumed, finished)
-    assert [api.get(f"/games/{game['id']}").status_code for game in games] == [404, 404, 200, 200]
-
-
-def test_an_operator_replaces_a_token_and_removes_a_player(api, world, database_url):
-    sam = api.sign_up("Sam")
-    world.win(api, sam, 1)
-    renewed = {"token": on(database_url, "players", "new-token", " SAM").stdout.strip()}
-    refused(api.get("/players/me", headers=bearer(sam)), 401, "invalid_token")
-    assert ok(api.get("/players/me", headers=bearer(renewed)))["id"] == sam["id"]
-    assert on(database_url, "players", "remove", "sam").stdout == "Removed Sam.\n"
-    assert api.board()["total"] == 0
-    assert "No player is called 'sam'" in one_line_failure(
-        on(database_url, "players", "remove", "sam")
-    )
+def test_the_version_is_the_documents():
+    assert run("--version").stdout == f"highlow {OPENAPI['info']['version']}\n"

@@ -68,3 +68,21 @@ def test_no_released_migration_is_edited():
     files = sorted((ROOT / "migrations/versions").glob("*.py"))
     digests = [hashlib.sha256(file.read_text().encode()).hexdigest()[:16] for file in files]
     assert digests[:1] == ["2c4512b1a5722ada"]
+
+
+def test_the_upgrade_works_skill_out_from_the_games_as_they_stand(database_url, serve):
+    store_format_0001(database_url)
+    # Started after the win: nine worth 20/3 each, one left, one left on hard, one with no move.
+    kinds = [("easy", "[50, 1, 70]", END)] * 9 + [("easy", "[50]", None), ("hard", "[50]", None)]
+    for number, (level, moves, end) in enumerate([*kinds, ("easy", "[]", None)]):
+        times = [f"'{time}+00'" if time else "NULL" for time in (moves != "[]" and END, end)]
+        row = f"""'{number:032}', '{SAM}', '{level}', 1, 100, 10, 70, 'n',
+            '2026-12-31 23:59:51.{number:06}+00', '{moves}', {times[0]},
+            '{"won" if end else "in_progress"}', {3 if end else "NULL"}, {times[1]}"""
+        row = row.replace("+00", "") if "sqlite" in database_url else row
+        execute(database_url, f"INSERT INTO games VALUES ({row})".replace(":", r"\:"))
+    api = serve(database_url)
+    assert [item["skill"] for item in api.stats({"id": SAM}).values()] == [60, *[None] * 4]
+    board = api.skill_board()
+    assert board["total"] == 1
+    assert pick(board["items"][0], "rank skill since") == (1, 60, "2026-12-31T23:59:59.500000Z")

@@ -1,11 +1,16 @@
 """SQLite has no statistics to go by, so a new index can lure a query into a scan."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
 
-from highlow.storage import games
-from highlow.storage.pages import GamePosition
+from highlow.rules.game import Game
+from highlow.rules.players import Player
+from highlow.rules.setup import RANKED
+from highlow.services import endings, removals
+from highlow.storage import games, players, skills
+from highlow.storage.pages import BoardPosition, GamePosition
 from highlow.storage.schema import migrate
 from highlow.storage.urls import parse_url
 from tests.support.backstage import transaction
@@ -31,3 +36,28 @@ def test_a_page_of_games_is_read_in_order_from_its_index(sqlite_url, by, filters
         plan = " ".join(row[3] for row in driver.execute(f"EXPLAIN QUERY PLAN {statements[0]}"))
     assert f"games USING INDEX {index} " in plan
     assert "TEMP B-TREE" not in plan
+
+
+def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sqlite_url):
+    migrate(parse_url(sqlite_url))
+    now = datetime(2026, 1, 1, tzinfo=UTC)
+    sam = Player("a" * 32, "Sam", now)
+    game = Game("b" * 32, RANKED["easy"], 70, "nonce", sam, now)
+    with transaction(sqlite_url) as connection:
+        players.add(connection, sam, "hash")
+        games.add(connection, game)
+        driver, statements = connection.connection.driver_connection, []
+        driver.set_trace_callback(statements.append)
+        endings.record(connection, game.guess(70, now), lambda: now)
+        skills.best_first(connection, game.setup.difficulty, BoardPosition(1, now, "id"), 20)
+        removals.erase_game(connection, game.id, lambda: now)
+        removals.erase_step(connection, sam, with_games=True)
+        driver.set_trace_callback(None)
+        plans = [
+            " ".join(row[3] for row in driver.execute(f"EXPLAIN QUERY PLAN {each}"))
+            for each in statements
+        ]
+    assert [plan for plan in plans if re.search("SCAN (?!records|CONSTANT)", plan)] == []
+    assert [plan for plan in plans if "TEMP B-TREE" in plan and "player_id=?" not in plan] == []
+    assert any("games_played_by (player_id=? AND difficulty=?)" in plan for plan in plans)
+    assert any("games_won (difficulty=?" in plan for plan in plans)

@@ -90,6 +90,9 @@ class Api(httpx.Client):
     def board(self, player=None, difficulty="easy", **query):
         return ok(self.get(f"/leaderboards/{difficulty}", params=query, headers=bearer(player)))
 
+    def skill_board(self, player=None, difficulty="easy", **query):
+        return self.board(player, f"{difficulty}/skill", **query)
+
     def stats(self, player):
         items = ok(self.get(f"/players/{player['id']}/stats"))["items"]
         return {item["difficulty"]: item for item in items}

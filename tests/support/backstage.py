@@ -1,11 +1,12 @@
 """Reaching into a server's database behind its back."""
 
 from contextlib import contextmanager
+from secrets import token_hex
 
 from sqlalchemy import text
 
 from highlow.storage import engines
-from highlow.storage.tables import metadata
+from highlow.storage.tables import games, metadata
 from highlow.storage.urls import parse_url
 
 
@@ -36,3 +37,10 @@ def games_locked(database_url):
         if connection.dialect.name == "postgresql":
             connection.execute(text("SELECT 1 FROM games FOR UPDATE"))
         yield
+
+
+def clone_game(database_url, game, copies):
+    """Store a game again under new ids. They are left off the boards."""
+    with transaction(database_url) as connection:
+        row = connection.execute(games.select().filter_by(id=game["id"])).one()._asdict()
+        connection.execute(games.insert(), [row | {"id": token_hex(16)} for _ in range(copies)])

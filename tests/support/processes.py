@@ -29,6 +29,10 @@ def run(*arguments, env=None, **options):
     )
 
 
+def on(database_url, *arguments, **options):
+    return run(*arguments, env={"HIGHLOW_DATABASE_URL": database_url}, **options)
+
+
 def one_line_failure(result):
     assert result.returncode != 0, result
     assert len(result.stderr.splitlines()) == 1, result.stderr

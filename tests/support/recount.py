@@ -1,13 +1,18 @@
 """Scores worked out the slow way, from nothing but the list of finished games."""
 
 from datetime import datetime
+from fractions import Fraction
 
-from tests.support.api import pick
+from tests.support.api import ok, pick
 
 
 def best_first(games, difficulty):
     wins = [game for game in games if game["score"] and game["difficulty"] == difficulty]
     return sorted(wins, key=lambda game: (game["score"], finish(game)))
+
+
+def is_played(game):
+    return bool(game["guesses"] or game["hints"] or game["finished_at"])
 
 
 def finish(game):
@@ -31,3 +36,20 @@ def assert_easy_scores_add_up(api):
     rows = api.walk("/leaderboards/easy", limit=100)
     assert [pick(row, "rank game_id") for row in rows] == standings(wins)
     assert api.board()["total"] == len(rows)
+    rows = api.walk("/leaderboards/easy/skill", limit=100)
+    skills = [row["skill"] for row in rows]
+    assert [row["rank"] for row in rows] == [skills.index(skill) + 1 for skill in skills]
+    assert api.skill_board()["total"] == len(rows)
+
+
+def skill_from(api, games, difficulty):
+    """The skill that one player's games give as they stand. They are listed last started first."""
+    played = [game for game in games if game["difficulty"] == difficulty and is_played(game)]
+    if not any(game["finished_at"] for game in played):
+        return None
+    total = 0
+    for game in played[:10]:
+        if game["status"] in ("won", "lost"):
+            moves = ok(api.get(f"/games/{game['id']}/review"))["moves"]
+            total += Fraction(10 * sum(move["grade"] == "best" for move in moves), len(moves))
+    return int(total)

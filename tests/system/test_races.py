@@ -1,5 +1,6 @@
 """Requests at once: to one process on SQLite, and split between two on PostgreSQL."""
 
+import asyncio
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -9,10 +10,16 @@ from subprocess import PIPE, Popen
 
 import pytest
 
-from tests.support.api import bearer, ok, pick
-from tests.support.backstage import execute, secret_of, wipe
+from highlow.services import upkeep
+from highlow.services.context import utc_now
+from highlow.storage.database import Database
+from highlow.storage.engines import COMMAND
+from highlow.storage.locks import Lock, take_lock
+from highlow.storage.urls import parse_url
+from tests.support.api import bearer, ok, pick, refused
+from tests.support.backstage import execute, secret_of, transaction, wipe
 from tests.support.processes import Server, at_once
-from tests.support.recount import assert_easy_scores_add_up
+from tests.support.recount import assert_easy_scores_add_up, skill_from
 
 ROUNDS = 15
 
@@ -107,6 +114,55 @@ def test_of_equal_first_wins_one_takes_the_record(api, race, url):
         assert_easy_scores_add_up(api)
 
 
+def test_a_players_games_that_end_at_once_leave_the_skill_of_a_recount(api, race, url):
+    players = [api.sign_up(), api.sign_up()]
+    for _ in range(4):
+        endings = []
+        for player in players:
+            for number in range(6):
+                game = api.start(player)
+                secret = secret_of(url, game)
+                api.play(game, [51 if secret == 50 else 50], player)
+                win, give_up = (
+                    move(game, "guesses", player, guess=secret),
+                    move(game, "give-up", player),
+                )
+                endings.append(win if number % 3 else give_up)
+        assert outcomes(race(endings)) == {"ok": 12}
+        for player in players:
+            recount = skill_from(api, api.walk("/players/me/games", player), "easy")
+            assert api.skill_board(player)["me"]["skill"] == recount
+    assert_easy_scores_add_up(api)
+
+
+def test_a_record_that_is_removed_during_wins_goes_to_the_best_of_them(api, race, url):
+    async def remove(game):
+        with Database(parse_url(url), COMMAND) as database:
+            await upkeep.remove_game(database, game["id"], utc_now)
+
+    for _ in range(ROUNDS):
+        wipe(url)
+        record, *games = (api.start() for _ in range(7))
+        api.play(record, [secret_of(url, record)])
+        wins = [move(game, "guesses", guess=secret_of(url, game)) for game in games]
+        _, *answers = race([lambda _, game=record: asyncio.run(remove(game)), *wins])
+        assert outcomes(answers) == {"ok": 6}
+        assert_easy_scores_add_up(api)
+
+
+def test_an_ending_that_changes_no_score_waits_for_no_other(serve, postgres_url, world):
+    api = serve(postgres_url)
+    sam = api.sign_up()
+    world.win(api, sam, 1)
+    with transaction(postgres_url) as connection:
+        take_lock(connection, Lock.SCORES)
+        world.win(api, None, 1)
+        world.win(api, sam, 1)  # A first guess of 70 adds no skill.
+        ok(api.move(api.start(sam), "give-up", sam))
+        game = api.play(api.start(sam), [50], sam)["game"]
+        refused(api.guess(game, 70, sam), 503, "storage_unavailable")
+
+
 def test_one_name_goes_to_one_player(api, race):
     for number in range(ROUNDS):
         claims = [
@@ -145,6 +201,7 @@ def test_servers_that_start_together_on_an_empty_database_all_come_up(database_u
 
 
 MIGRATE_ON_CUE = """
+import asyncio
 import sys
 from highlow.storage.schema import migrate
 from highlow.storage.urls import parse_url

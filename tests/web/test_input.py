@@ -186,7 +186,11 @@ def test_a_cursor_works_only_on_the_list_that_it_came_from(api, world):
     lists = ["/games?", "/games?difficulty=easy&", f"/games?player_id={players[0]['id']}&"]
     lists += ["/players/me/games?", "/players/me/games?status=won&"]
     lists += ["/leaderboards/easy?period=all&", "/leaderboards/easy?period=day&"]
-    lists += ["/leaderboards/hard?period=all&"]
+    lists += [
+        "/leaderboards/hard?period=all&",
+        "/leaderboards/easy/skill?",
+        "/leaderboards/hard/skill?",
+    ]
     for source in lists:
         cursor = ok(api.get(f"{source}limit=1", headers=bearer(players[0])))["next_cursor"]
         for target in lists:

@@ -1,6 +1,8 @@
 import pytest
 
+from highlow.services.removals import GAMES_A_STEP
 from tests.support.api import bearer, ok, pick, refused
+from tests.support.backstage import clone_game, execute
 
 
 def test_a_player_signs_up_with_a_name_or_none(api):
@@ -111,3 +113,21 @@ def test_a_removed_player_leaves_only_finished_games_as_a_guests(api, world):
         board = api.board(kim, period=period)
         assert (board["total"], board["me"]["rank"], board["items"]) == (1, 1, [board["me"]])
     api.sign_up("Sam")
+
+
+def test_a_new_token_ends_the_old_one_at_once(shared_api):
+    api, old = shared_api, shared_api.sign_up()
+    game = api.start(old)
+    new = ok(api.post("/players/me/token", headers=bearer(old)))
+    assert new == old | {"token": new["token"]}
+    refused(api.guess(game, 5, old), 401, "invalid_token")
+    refused(api.post("/players/me/token", headers=bearer(old)), 401, "invalid_token")
+    refused(api.post("/players/me/token"), 401, "token_required")
+    ok(api.guess(game, 5, new))
+
+
+def test_a_player_with_more_games_than_one_step_takes_can_leave(api, world, database_url):
+    sam = api.sign_up()
+    clone_game(database_url, world.win(api, sam, 1)["game"], GAMES_A_STEP)
+    ok(api.delete("/players/me", headers=bearer(sam)), 204)
+    assert execute(database_url, "SELECT player_id FROM games") == [None] * (GAMES_A_STEP + 1)

@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports what it needs when it runs, so help is quick."""
 
+import io
 import json
 import sys
 from pathlib import Path
@@ -20,13 +21,35 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-players = typer.Typer(help="Moderate players.", no_args_is_help=True)
+players = typer.Typer(help="List and moderate players.", no_args_is_help=True)
 app.add_typer(players, name="players")
+games = typer.Typer(help="Moderate games.", no_args_is_help=True)
+app.add_typer(games, name="games")
 
 DatabaseUrl = Annotated[
     str | None,
     typer.Option(metavar="URL", help="By default HIGHLOW_DATABASE_URL, or sqlite:///highlow.db."),
 ]
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"highlow {version('highlow')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -59,24 +82,55 @@ def backup(file: Path, database_url: DatabaseUrl = None) -> None:
 
 
 @app.command()
+def copy(target_url: str, database_url: DatabaseUrl = None) -> None:
+    """Copy the whole database into an empty one, on SQLite or PostgreSQL."""
+    _operator(database_url).copy(target_url)
+
+
+@app.command()
 def prune(
     idle_days: Annotated[int, typer.Option(min=0, max=36_500, help="Days with no move.")],
     database_url: DatabaseUrl = None,
 ) -> None:
-    """Delete unfinished games that have been idle for so long."""
+    """Delete idle unfinished games, but give up those that count as played."""
     _operator(database_url).prune(idle_days)
 
 
+@players.command("list")
+def list_players(
+    as_csv: Annotated[bool, typer.Option("--csv", help="For a spreadsheet.")] = False,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Print each player's results at each ranked difficulty."""
+    _operator(database_url).list_players(as_csv=as_csv)
+
+
 @players.command()
-def remove(name: str, database_url: DatabaseUrl = None) -> None:
-    """Remove a player. Their finished games stay, as a guest's."""
-    _operator(database_url).remove_player(name)
+def rename(name: str, new_name: str, database_url: DatabaseUrl = None) -> None:
+    """Give a player another name. They keep their token and their games."""
+    _operator(database_url).rename_player(name, new_name)
+
+
+@players.command("remove")
+def remove_player(
+    name: str,
+    with_games: Annotated[bool, typer.Option("--games", help="Delete their games too.")] = False,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Remove a player. By default their finished games stay, as a guest's."""
+    _operator(database_url).remove_player(name, with_games=with_games)
 
 
 @players.command()
 def new_token(name: str, database_url: DatabaseUrl = None) -> None:
     """Print a new token for a player. The old one stops working."""
     _operator(database_url).replace_token(name)
+
+
+@games.command("remove")
+def remove_game(game_id: str, database_url: DatabaseUrl = None) -> None:
+    """Delete a game, and take it out of records, boards and skill."""
+    _operator(database_url).remove_game(game_id)
 
 
 @app.command()
@@ -96,7 +150,12 @@ def _operator(database_url: str | None) -> "Operator":
 
 def main() -> None:
     """Run a command. Whatever is expected to go wrong ends in one line, with no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A name need not fit the terminal's encoding.
     try:
-        app(prog_name="highlow")
+        sys.exit(app(prog_name="highlow", standalone_mode=False))
+    except typer.TyperException as error:  # A mistake in the command line, or no command at all.
+        print(error.format_message(), file=sys.stderr)
+        sys.exit(error.exit_code)
     except HighlowError as error:
         sys.exit(f"highlow: {error}")

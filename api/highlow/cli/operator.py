@@ -3,12 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
+from highlow.cli import results
+from highlow.pasted import unwrap
 from highlow.services import upkeep
 from highlow.services.context import utc_now
 from highlow.settings import read_settings
 from highlow.storage import backup, schema
+from highlow.storage.copy import copy
 from highlow.storage.database import Database
 from highlow.storage.engines import COMMAND
 from highlow.storage.jobs import T
@@ -27,16 +31,36 @@ class Operator:
         backup.back_up(self._url, file)
         print(f"Copied {describe(self._url)} to {file}.")
 
+    def copy(self, target_text: str) -> None:
+        target = parse_url(unwrap(target_text))
+        counts = copy(self._url, target)
+        amounts = f"{_count(counts['games'], 'game')} and {_count(counts['players'], 'player')}"
+        print(f"Copied {amounts} from {describe(self._url)} to {describe(target)}.")
+
     def prune(self, idle_days: int) -> None:
         since = utc_now() - timedelta(days=idle_days)
-        deleted = self._run(lambda database: upkeep.prune(database, since))
-        print(f"Deleted {deleted} unfinished game{'' if deleted == 1 else 's'}.")
+        deleted, given_up = self._run(lambda database: upkeep.prune(database, since, utc_now))
+        print(f"Deleted {_count(deleted, 'unfinished game')}.")
+        print(f"Gave up {_count(given_up, 'ranked game')} that players had left.")
 
-    def remove_player(self, name: str) -> None:
-        print(f"Removed {self._run(lambda database: upkeep.remove_player(database, name)).name}.")
+    def list_players(self, *, as_csv: bool) -> None:
+        (results.print_csv if as_csv else results.print_table)(self._run(upkeep.list_results))
+
+    def rename_player(self, name: str, new_name: str) -> None:
+        old, new = self._run(lambda database: upkeep.rename_player(database, name, new_name))
+        print(f"Renamed {old.name} to {new.name}.")
+
+    def remove_player(self, name: str, *, with_games: bool) -> None:
+        player = self._run(partial(upkeep.remove_player, name=name, with_games=with_games))
+        print(f"Removed {player.name}{' and their games' if with_games else ''}.")
 
     def replace_token(self, name: str) -> None:
         print(self._run(lambda database: upkeep.replace_token(database, name)))
+
+    def remove_game(self, typed_id: str) -> None:
+        game_id = unwrap(typed_id).lower()
+        self._run(lambda database: upkeep.remove_game(database, game_id, utc_now))
+        print(f"Removed game {game_id}.")
 
     def _run(self, service: Callable[[Database], Awaitable[T]]) -> T:
         async def run() -> T:
@@ -46,3 +70,7 @@ class Operator:
         schema.require_existing(self._url, current=True)
         with schema.explained(self._url):
             return asyncio.run(run())
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -94,7 +94,8 @@ def tune_process() -> None:
 @contextmanager
 def serve_privately(app: ASGIApp) -> Iterator[str]:
     """Serve from a thread, on a free loopback port, and give the URL."""
-    server = uvicorn.Server(uvicorn.Config(app, **UVICORN_OPTIONS | {"log_config": None}))
+    options: dict[str, Any] = {**UVICORN_OPTIONS, "log_config": None}
+    server = uvicorn.Server(uvicorn.Config(app, **options))
     with _listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 
 from highlow.errors import GameInProgress
 from highlow.rules import odds
@@ -41,8 +42,9 @@ def review(game: Game) -> list[GradedGuess]:
     ]
 
 
-def accuracy(graded: list[GradedGuess]) -> float | None:
-    return sum(each.grade is Grade.BEST for each in graded) / len(graded) if graded else None
+def accuracy(graded: list[GradedGuess]) -> Fraction | None:
+    best = sum(each.grade is Grade.BEST for each in graded)
+    return Fraction(best, len(graded)) if graded else None
 
 
 def grade_guess(guess: Guess, attempts: int | None) -> GradedGuess:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from highlow.rules.game import Game
 from highlow.rules.setup import Difficulty
+from highlow.rules.skill import Skill
 
 
 class Period(StrEnum):
@@ -31,6 +32,18 @@ class Win(NamedTuple):
             raise ValueError("The game was not won.")
         return cls(game.score, game.finished_at, game)
 
+    @property
+    def boards(self) -> list["Board"]:
+        """The boards on which it competes."""
+        return [Board(self.game.setup.difficulty, period, self.finished_at) for period in Period]
+
+
+class Honours(NamedTuple):
+    """Whether a game is, as things stand, its player's best and the server's record."""
+
+    personal_best: bool
+    server_best: bool
+
 
 @dataclass(frozen=True, slots=True)
 class Board:
@@ -47,11 +60,15 @@ class Board:
         return f"{self.difficulty}/{self.at.strftime(formats[self.period])}"
 
     @property
+    def starts_at(self) -> datetime | None:
+        midnight = self.at.replace(hour=0, minute=0, second=0, microsecond=0)
+        monday = midnight - timedelta(days=self.at.weekday())
+        return {Period.ALL: None, Period.WEEK: monday, Period.DAY: midnight}[self.period]
+
+    @property
     def ends_at(self) -> datetime | None:
-        if self.period is Period.ALL:
-            return None
-        days = 1 if self.period is Period.DAY else 7 - self.at.weekday()
-        return self.at.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=days)
+        days = 1 if self.period is Period.DAY else 7
+        return self.starts_at and self.starts_at + timedelta(days=days)
 
 
 def rank(score: int, players_by_score: Mapping[int, int]) -> int:
@@ -67,6 +84,7 @@ class Statistics:
     played: int
     wins_by_score: Mapping[int, int]
     best: Win | None
+    skill: Skill | None
 
     @property
     def won(self) -> int:

@@ -5,17 +5,19 @@ from sqlalchemy import Connection
 from highlow.rules.game import Game
 from highlow.rules.scores import Win
 from highlow.services.context import Clock
-from highlow.storage import games, scores
-from highlow.storage.locks import Lock, take_lock
+from highlow.storage import bests, games, records, skills
 
 
-def record(connection: Connection, game: Game, now: Clock) -> Game:
+def record(connection: Connection, game: Game, clock: Clock) -> Game:
     """Store a game that has just ended, enter it wherever it ranks, and return it as stored."""
-    if game.is_ranked_win:
-        take_lock(connection, Lock.SCORES)
-        game = game.ended_at(now())  # After the lock, so that of equal wins the earlier is first.
-        scores.enter_for_record(connection, Win.of(game))
-        if game.player:
-            scores.enter_on_boards(connection, Win.of(game), game.player)
+    is_record = game.is_ranked_win and records.claim(connection, game)
+    now = clock()  # After the claim, so that of two equal wins the earlier has the record.
+    game = game.ended_at(now)
     games.save(connection, game)
+    if is_record:
+        records.enter(connection, game)
+    if game.player and game.setup.is_ranked:
+        skills.work_out(connection, game.player, game.setup.difficulty, now)
+    if game.player and game.is_ranked_win:
+        bests.enter(connection, Win.of(game), game.player)
     return game

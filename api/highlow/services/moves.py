@@ -8,11 +8,12 @@ from sqlalchemy import Connection
 
 from highlow.errors import InvalidToken, NotYourGame, TokenRequired
 from highlow.rules.game import Game
+from highlow.rules.scores import Honours
 from highlow.services import endings
 from highlow.services.context import Context
 from highlow.services.games import load
 from highlow.services.identity import find_caller
-from highlow.storage import games, scores
+from highlow.storage import bests, games
 
 
 class Outcome(NamedTuple):
@@ -20,7 +21,7 @@ class Outcome(NamedTuple):
 
     game: Game
     counted: bool
-    honours: scores.Honours
+    honours: Honours
 
 
 async def guess(context: Context, game_id: str, token: str | None, number: int) -> Outcome:
@@ -56,7 +57,7 @@ async def _move(
             game = endings.record(connection, game, context.now)
         elif counted:
             games.save(connection, game)
-        return Outcome(game, counted, scores.find_honours(connection, game))
+        return Outcome(game, counted, bests.find_honours(connection, game))
 
     return await context.database.write(transaction)
 

@@ -9,7 +9,8 @@ from highlow.errors import NameTaken
 from highlow.rules.players import Player, clean_name
 from highlow.services.context import Context
 from highlow.services.identity import hash_token, random_id, random_token, require_caller
-from highlow.storage import games, players, scores
+from highlow.services.removals import erase_step
+from highlow.storage import players
 from highlow.storage.locks import Lock, take_lock
 
 _ADJECTIVES = ("Bold", "Brisk", "Calm", "Clever", "Eager", "Keen", "Lucky", "Nimble", "Wise")
@@ -40,27 +41,40 @@ async def get(context: Context, token: str) -> Player:
 
 async def rename(context: Context, token: str, typed_name: str) -> Player:
     def transaction(connection: Connection) -> Player:
-        player = replace(require_caller(connection, token, lock=True), name=clean_name(typed_name))
-        take_lock(connection, Lock.NAMES)
-        _require_free_name(connection, player)
-        players.save_name(connection, player)
-        return player
+        return change_name(connection, require_caller(connection, token, lock=True), typed_name)
 
     return await context.database.write(transaction)
 
 
+async def replace_token(context: Context, token: str) -> tuple[Player, str]:
+    """The caller and their new token."""
+    new_token = random_token()
+
+    def transaction(connection: Connection) -> Player:
+        player = require_caller(connection, token, lock=True)
+        players.save_token(connection, player, hash_token(new_token))
+        return player
+
+    return await context.database.write(transaction), new_token
+
+
 async def leave(context: Context, token: str) -> None:
-    await context.database.write(
-        lambda connection: erase(connection, require_caller(connection, token, lock=True))
-    )
+    def step(connection: Connection) -> bool:
+        player = require_caller(connection, token, lock=True)
+        return erase_step(connection, player, with_games=False)
+
+    is_gone = False
+    while not is_gone:
+        is_gone = await context.database.write(step)
 
 
-def erase(connection: Connection, player: Player) -> None:
-    """Remove a player whose row this transaction has locked."""
-    games.disown(connection, player)
-    take_lock(connection, Lock.SCORES)
-    scores.remove_from_boards(connection, player)
-    players.remove(connection, player)
+def change_name(connection: Connection, player: Player, typed_name: str) -> Player:
+    """Rename a player whose row is locked."""
+    player = replace(player, name=clean_name(typed_name))
+    take_lock(connection, Lock.NAMES)
+    _require_free_name(connection, player)
+    players.save_name(connection, player)
+    return player
 
 
 def _require_free_name(connection: Connection, player: Player) -> None:

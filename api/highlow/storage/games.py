@@ -1,11 +1,9 @@
 """Reading and writing games. A game is always read and written whole."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any, Literal
 
 from sqlalchemy import (
-    ColumnElement,
     Connection,
     Row,
     bindparam,
@@ -17,6 +15,7 @@ from sqlalchemy import (
     update,
 )
 
+from highlow.rules import skill
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty, Setup
@@ -33,7 +32,7 @@ GAMES = select(
 # Statements that every move runs are built once: building one takes longer than running it.
 _THIS_GAME = games.c.id == bindparam("game_id")
 _FIND = GAMES.where(_THIS_GAME)
-_FIND_LOCKED = _FIND.with_for_update(of=games)
+_FIND_LOCKED = _FIND.with_for_update(of=games, key_share=True)  # A record may still refer to it.
 _INSERT = insert(games)
 _UPDATE = update(games).where(_THIS_GAME)
 
@@ -74,12 +73,14 @@ def save(connection: Connection, game: Game) -> None:
 
 
 def _changing_columns(game: Game) -> dict[str, Any]:
+    points = skill.points(game)
     return {
         "moves": game.moves,
         "moved_at": game.moved_at,
         "status": game.progress.status.value,
         "score": game.score,
         "finished_at": game.finished_at,
+        "points": None if points is None else str(points),
     }
 
 
@@ -113,24 +114,19 @@ def count_played(connection: Connection, player: Player) -> dict[tuple[str, int 
     return {(difficulty, score): count for difficulty, score, count in connection.execute(query)}
 
 
-def disown(connection: Connection, player: Player) -> None:
-    """Delete a player's unfinished games, and leave the finished ones as a guest's."""
-    theirs = games.c.player_id == player.id
-    connection.execute(delete(games).where(theirs, games.c.finished_at.is_(None)))
-    connection.execute(update(games).where(theirs).values(player_id=None))
+def count_owned(connection: Connection, player: Player) -> int:
+    query = select(func.count()).where(games.c.player_id == player.id)
+    return connection.execute(query).scalar_one()
 
 
-def find_idle(connection: Connection, since: datetime) -> Sequence[str]:
-    return connection.scalars(select(games.c.id).where(_idle(since))).all()
+def lock_some(connection: Connection, player: Player, most: int) -> Sequence[str]:
+    """The ids of some of a player's games."""
+    query = select(games.c.id).where(games.c.player_id == player.id).order_by(games.c.created_at)
+    return connection.scalars(query.limit(most).with_for_update(key_share=True)).all()
 
 
-def delete_idle(connection: Connection, game_ids: Sequence[str], since: datetime) -> int:
-    """Delete those of these games that are still idle. One that is locked is in use."""
-    still_idle = select(games.c.id).where(games.c.id.in_(game_ids), _idle(since))
-    doomed = games.c.id.in_(still_idle.with_for_update(skip_locked=True))
-    return connection.execute(delete(games).where(doomed)).rowcount
-
-
-def _idle(since: datetime) -> ColumnElement[bool]:
-    last_touched = func.coalesce(games.c.moved_at, games.c.created_at)
-    return games.c.finished_at.is_(None) & (last_touched <= since)
+def disown(connection: Connection, game_ids: Sequence[str]) -> None:
+    """Delete the unfinished ones of these games, and leave the finished ones as a guest's."""
+    these = games.c.id.in_(game_ids)
+    connection.execute(delete(games).where(these, games.c.finished_at.is_(None)))
+    connection.execute(update(games).where(these).values(player_id=None, points=None))

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Generic, NamedTuple, TypeVar
 
-Item, Position = TypeVar("Item"), TypeVar("Position")
+Item = TypeVar("Item")
+Position = TypeVar("Position")
 
 
 class GamePosition(NamedTuple):
@@ -15,7 +16,7 @@ class GamePosition(NamedTuple):
 
 
 class BoardPosition(NamedTuple):
-    """The sort key of a leaderboard."""
+    """The sort key of a leaderboard: the score or shortfall, the time, and whose it is."""
 
     score: int
     time: datetime

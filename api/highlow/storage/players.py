@@ -13,13 +13,19 @@ _BY_TOKEN = _PLAYERS.where(players.c.token_hash == bindparam("token_hash"))
 _BY_TOKEN_LOCKED = _BY_TOKEN.with_for_update(key_share=True)
 
 
-def find(connection: Connection, player_id: str) -> Player | None:
-    return _one(connection, _PLAYERS.where(players.c.id == player_id))
-
-
-def find_by_name(connection: Connection, name: str, *, lock: bool = False) -> Player | None:
-    query = _PLAYERS.where(players.c.name_key == name_key(name))
+def find(connection: Connection, player_id: str, *, lock: bool = False) -> Player | None:
+    query = _PLAYERS.where(players.c.id == player_id)
     return _one(connection, query.with_for_update(key_share=True) if lock else query)
+
+
+def find_by_name(connection: Connection, name: str) -> Player | None:
+    return _one(connection, _PLAYERS.where(players.c.name_key == name_key(name)))
+
+
+def find_by_typed_name(connection: Connection, name: str) -> Player | None:
+    """The exact name wins: a newer Unicode may give it the key of another player's name."""
+    exact = _one(connection, _PLAYERS.where(players.c.name == name))
+    return exact or find_by_name(connection, name)
 
 
 def find_by_token(connection: Connection, token_hash: str, *, lock: bool) -> Player | None:

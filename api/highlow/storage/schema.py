@@ -21,17 +21,21 @@ from highlow.storage.urls import describe, sqlite_file
 
 def migrate(url: URL) -> None:
     """Create or upgrade the database in one transaction, however many processes try at once."""
+    if not is_current(url):
+        with changing_schema(url) as connection:
+            if not _is_current(url, connection):  # Another process may have been first.
+                command.upgrade(alembic_config(connection), "head")
+    if file := sqlite_file(url):
+        _switch_to_wal(file)
+
+
+def is_current(url: URL) -> bool:
+    """Whether no migration is left to run. A format that this release lacks is refused."""
     file = sqlite_file(url)
     if file and not file.parent.is_dir():
         raise CommandError(f"The folder {file.parent} does not exist. Create it first.")
     with explained(url), transaction(url, writes=False) as connection:
-        up_to_date = _is_current(url, connection)
-    if not up_to_date:
-        with changing_schema(url) as connection:
-            if not _is_current(url, connection):  # Another process may have been first.
-                command.upgrade(alembic_config(connection), "head")
-    if file:
-        _switch_to_wal(file)
+        return _is_current(url, connection)
 
 
 @contextmanager
@@ -52,14 +56,11 @@ def require_existing(url: URL, *, current: bool) -> None:
     file = sqlite_file(url)
     if file and not file.exists():
         raise CommandError(f"There is no database at {file}. Set HIGHLOW_DATABASE_URL.")
-    with explained(url), transaction(url, writes=False) as connection:
-        up_to_date = _is_current(url, connection)
-    if current and not up_to_date:
+    if not is_current(url) and current:
         raise CommandError(f"{describe(url)} is not up to date. Run: highlow migrate")
 
 
 def _is_current(url: URL, connection: Connection) -> bool:
-    """Whether no migration is left to run. A format that this release lacks is refused."""
     revision = MigrationContext.configure(connection).get_current_revision()
     scripts = ScriptDirectory.from_config(alembic_config(connection))
     if revision is not None and revision not in {

@@ -73,10 +73,12 @@ games = Table(
     Column("created_at", UtcTime, nullable=False),
     Column("moves", JSON, nullable=False),
     Column("moved_at", UtcTime),
-    # These three follow from the moves, and are here only for queries to filter and sort on.
+    # These four follow from the moves, and are here only for queries to filter and sort on.
     Column("status", Key, nullable=False),
     Column("score", Integer),
     Column("finished_at", UtcTime),
+    # An exact fraction, such as "10/3". Null unless it is a player's ranked game with a move.
+    Column("points", Text),
     # Partial, so that a guest's game joins no index but its key until it ends.
     _partial_index("games_finished", "finished_at", "id", where=_FINISHED),
     _partial_index("games_finished_at_level", "difficulty", "finished_at", "id", where=_FINISHED),
@@ -84,6 +86,10 @@ games = Table(
     _partial_index(
         "games_finished_by", "player_id", "finished_at", "id", where=f"{_OWNED} AND {_FINISHED}"
     ),
+    _partial_index(
+        "games_played_by", "player_id", "difficulty", "created_at", "id", where="points IS NOT NULL"
+    ),
+    _partial_index("games_won", "difficulty", "score", "finished_at", where="score IS NOT NULL"),
 )
 
 # The server's best win at each difficulty, a guest's or a player's.
@@ -103,12 +109,23 @@ bests = Table(
     Column("board", Key, primary_key=True),
     Column("score", Integer, nullable=False),
     Column("finished_at", UtcTime, nullable=False),
-    # Not a foreign key: deleting an unfinished game would scan this table, and a win stays.
+    # Not a foreign key: deleting a game would scan this table.
     Column("game_id", Key, nullable=False),
     Index("bests_ranked", "board", "score", "finished_at", "game_id"),
 )
 
-# How many rows of `bests` have each score, so that a rank is a short sum and not a long count.
+skills = Table(
+    "skills",
+    metadata,
+    Column("player_id", Key, ForeignKey("players.id"), primary_key=True),
+    Column("difficulty", Key, primary_key=True),
+    # 100 less the skill: a page can go on from a row only if all its keys sort one way.
+    Column("shortfall", Integer, nullable=False),
+    Column("since", UtcTime, nullable=False),
+    Index("skills_ranked", "difficulty", "shortfall", "since", "player_id"),
+)
+
+# How many rows of `bests` have each score, and how many of `skills` each shortfall.
 tallies = Table(
     "tallies",
     metadata,

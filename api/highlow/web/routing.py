@@ -20,7 +20,8 @@ Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 class LenientRoute(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        super().__init__(path, endpoint, **options | {"strict_content_type": False})
+        options["strict_content_type"] = False
+        super().__init__(path, endpoint, **options)
 
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()

@@ -48,4 +48,5 @@ class Review(BaseModel):
     def of(cls, game: Game) -> Self:
         graded = review(game)
         moves = [ReviewedGuess.of(each) for each in graded]
-        return cls(game_id=game.id, accuracy=accuracy(graded), moves=moves)
+        share = accuracy(graded)
+        return cls(game_id=game.id, accuracy=None if share is None else float(share), moves=moves)

@@ -5,10 +5,13 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from highlow.rules.scores import Period, Statistics, Win, rank
+from highlow.rules.scores import Board, Period, Statistics, Win, rank
 from highlow.rules.setup import Difficulty
+from highlow.rules.skill import Skill
 from highlow.services.scores import Standings
 from highlow.web.answers.parts import Player, Rounded
+
+_SKILL = "0 to 100. Each of the last ten games gives up to ten, by its review's accuracy."
 
 
 class Score(BaseModel):
@@ -62,8 +65,8 @@ class Leaderboard(BaseModel):
     me: RankedScore | None
 
     @classmethod
-    def of(cls, standings: Standings, next_cursor: str | None) -> Self:
-        board, players_by_score, page, own_best = standings
+    def of(cls, board: Board, standings: Standings[Win], next_cursor: str | None) -> Self:
+        page, own_best, players_by_score = standings
 
         def ranked(win: Win) -> RankedScore:
             return RankedScore.of(win, rank=rank(win.score, players_by_score))
@@ -76,6 +79,41 @@ class Leaderboard(BaseModel):
             items=[ranked(win) for win in page.items],
             next_cursor=next_cursor,
             me=ranked(own_best) if own_best else None,
+        )
+
+
+class RankedSkill(BaseModel):
+    rank: int = Field(description="Equal skills share a rank: 1, 1, 3.")
+    skill: int = Field(description=_SKILL)
+    player: Player
+    since: datetime = Field(description="When the skill last changed. The earlier comes first.")
+
+
+class SkillLeaderboard(BaseModel):
+    """Players by skill. `me` is the caller's item, wherever it stands."""
+
+    difficulty: Difficulty
+    total: int = Field(description="The players on all pages.")
+    items: list[RankedSkill]
+    next_cursor: str | None = Field(description="`null` on the last page.")
+    me: RankedSkill | None
+
+    @classmethod
+    def of(
+        cls, difficulty: Difficulty, standings: Standings[Skill], next_cursor: str | None
+    ) -> Self:
+        page, own, tally = standings
+
+        def ranked(each: Skill) -> RankedSkill:
+            place, player = rank(each.shortfall, tally), Player.of(each.player)
+            return RankedSkill(rank=place, skill=each.skill, player=player, since=each.since)
+
+        return cls(
+            difficulty=difficulty,
+            total=sum(tally.values()),
+            items=[ranked(each) for each in page.items],
+            next_cursor=next_cursor,
+            me=ranked(own) if own else None,
         )
 
 
@@ -92,6 +130,7 @@ class DifficultyStats(BaseModel):
     average_score: Rounded | None = Field(description="Over the wins.")
     distribution: list[ScoreCount] = Field(description="The wins by score, lowest first.")
     best: Score | None
+    skill: int | None = Field(description=f"{_SKILL} `null` until a game has ended.")
 
     @classmethod
     def of(cls, statistics: Statistics) -> Self:
@@ -104,6 +143,7 @@ class DifficultyStats(BaseModel):
             average_score=statistics.average_score,
             distribution=[ScoreCount(score=score, games=games) for score, games in counts],
             best=Score.of(statistics.best) if statistics.best else None,
+            skill=statistics.skill.skill if statistics.skill else None,
         )
 
 

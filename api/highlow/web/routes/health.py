@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from highlow.services import upkeep
+from highlow.services import health
 from highlow.web.dependencies import Context
 from highlow.web.problems import problems
 
@@ -25,5 +25,5 @@ async def check_health() -> Health:
 @router.get("/ready", summary="Check the database", responses=problems())
 async def check_ready(context: Context) -> Health:
     """Answers once a query has."""
-    await upkeep.check_database(context.database)
+    await health.check_database(context.database)
     return Health(status="ok")

@@ -53,6 +53,16 @@ async def rename_me(
     return Profile(**asdict(await players.rename(context, token, body.name)))
 
 
+@router.post(
+    "/me/token", summary="Replace your token", responses=problems(*BAD_TOKEN, BodyTooLarge)
+)
+async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
+    """The old token stops working at once, so this is not safe to resend. In Swagger, authorize
+    again with the new one."""
+    player, new_token = await players.replace_token(context, token)
+    return NewPlayer(**asdict(player), token=new_token)
+
+
 @router.delete(
     "/me", summary="Remove yourself", status_code=204, responses=problems(*BAD_TOKEN, BodyTooLarge)
 )

@@ -17,12 +17,13 @@ from highlow.web.answers.scores import (
     Leaderboard,
     PlayerStats,
     Score,
+    SkillLeaderboard,
 )
 from highlow.web.cursors import Cursors
 from highlow.web.dependencies import Context, Token, resolve_me
 from highlow.web.openapi import examples
 from highlow.web.problems import BAD_TOKEN, problems
-from highlow.web.requests import LeaderboardQuery, one_of
+from highlow.web.requests import LeaderboardQuery, PageQuery, one_of
 from highlow.web.routing import LenientRoute
 
 router = APIRouter(tags=["scores"], route_class=LenientRoute)
@@ -40,13 +41,31 @@ PlayerId = Annotated[
 @router.get("/best-scores", summary="List the server's records", responses=problems())
 async def list_best_scores(context: Context) -> BestScores:
     """The best win at each ranked difficulty, guests included."""
-    records = {level: Score.of(win) for level, win in (await scores.records(context)).items()}
+    records = {level: Score.of(win) for level, win in (await scores.list_records(context)).items()}
     return BestScores(items=[BestScore(difficulty=each, best=records.get(each)) for each in RANKED])
 
 
 @router.get(
+    "/leaderboards/{difficulty}/skill",
+    summary="Read a skill board",
+    responses=problems(InvalidToken, InvalidRequest),
+)
+async def get_skill_leaderboard(
+    difficulty: RankedDifficulty,
+    query: Annotated[PageQuery, Query()],
+    token: Token,
+    context: Context,
+) -> SkillLeaderboard:
+    """Ranks by how well the last ten games were played, whatever their luck."""
+    cursors = Cursors(BoardPosition, "skill", difficulty)
+    after = cursors.read(query.cursor)
+    standings = await scores.skill_standings(context, token, difficulty, after, query.limit)
+    return SkillLeaderboard.of(difficulty, standings, cursors.write(standings.page.next))
+
+
+@router.get(
     "/leaderboards/{difficulty}",
-    summary="Read a leaderboard",
+    summary="Read a board of best scores",
     responses=problems(InvalidToken, InvalidRequest),
 )
 async def get_leaderboard(
@@ -64,7 +83,7 @@ async def get_leaderboard(
     # A cursor names a win on the board of its first page, so a walk survives midnight.
     board = Board(difficulty, period, after.time if after else context.now())
     standings = await scores.standings(context, token, board, after, query.limit)
-    return Leaderboard.of(standings, lists[period].write(standings.page.next))
+    return Leaderboard.of(board, standings, lists[period].write(standings.page.next))
 
 
 @router.get(

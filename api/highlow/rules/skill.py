@@ -1,0 +1,42 @@
+"""Skill: how well a player has guessed lately, whatever their luck."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime
+from fractions import Fraction
+from typing import NamedTuple
+
+from highlow.rules.game import Game, Status
+from highlow.rules.players import Player
+from highlow.rules.review import accuracy, review
+
+GAMES_COUNTED = 10
+POINTS_A_GAME = 10
+PERFECT = GAMES_COUNTED * POINTS_A_GAME
+
+
+class Skill(NamedTuple):
+    """A player's skill at one difficulty, and the time at which it last changed."""
+
+    player: Player
+    skill: int
+    since: datetime
+
+    @property
+    def shortfall(self) -> int:
+        """What ranks it. As with a score, less is better."""
+        return PERFECT - self.skill
+
+
+def points(game: Game) -> Fraction | None:
+    """What a game is worth to its player, or `None` if it does not count. Points are stored."""
+    if not (game.player and game.setup.is_ranked and game.moves):
+        return None
+    if game.progress.status not in (Status.WON, Status.LOST):
+        return Fraction(0)
+    return POINTS_A_GAME * (accuracy(review(game)) or Fraction(0))
+
+
+def skill(last_games: Iterable[Fraction]) -> int:
+    """The skill for the points of the last `GAMES_COUNTED` games. Missing games are worth 0."""
+    return math.floor(sum(last_games))

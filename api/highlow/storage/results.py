@@ -1,0 +1,53 @@
+"""Every player's results, for an operator's list."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from highlow.rules.skill import PERFECT
+from highlow.storage.tables import games, players, skills
+
+
+class Result(NamedTuple):
+    """One player at one ranked difficulty, or at none if they have played none."""
+
+    id: str
+    name: str
+    difficulty: str | None
+    played: int
+    won: int
+    win_rate: float | None
+    average_score: float | None
+    best_score: int | None
+    skill: int | None
+
+
+def find_all(connection: Connection) -> list[Result]:
+    sums = (
+        select(
+            *games.c["player_id", "difficulty"],
+            func.count().label("played"),
+            func.count(games.c.score).label("won"),
+            func.sum(games.c.score).label("total_score"),
+            func.min(games.c.score).label("best_score"),
+        )
+        .where(games.c.points.is_not(None))
+        .group_by(*games.c["player_id", "difficulty"])
+        .subquery()
+    )
+    same_level = (skills.c.player_id == players.c.id) & (skills.c.difficulty == sums.c.difficulty)
+    query = (
+        select(*players.c["id", "name"], sums, (PERFECT - skills.c.shortfall).label("skill"))
+        .select_from(players.outerjoin(sums).outerjoin(skills, same_level))
+        .order_by(players.c.name_key, sums.c.difficulty)
+    )
+    return [
+        Result(
+            *(row.id, row.name, row.difficulty, row.played or 0, row.won or 0),
+            win_rate=row.won / row.played if row.played else None,
+            average_score=row.total_score / row.won if row.won else None,
+            best_score=row.best_score,
+            skill=row.skill,
+        )
+        for row in connection.execute(query)
+    ]

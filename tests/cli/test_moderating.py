@@ -1,0 +1,144 @@
+import csv
+import io
+import os
+import subprocess
+from datetime import UTC, datetime, timedelta
+
+import pexpect
+import pytest
+
+from highlow.services.removals import GAMES_A_STEP
+from tests.support.api import bearer, ok, pick, refused
+from tests.support.backstage import clone_game, execute
+from tests.support.processes import HIGHLOW, on, one_line_failure
+
+
+def test_prune_deletes_only_unfinished_games_that_are_idle(api, world, database_url):
+    world.now, sam = datetime.now(UTC) - timedelta(days=40), api.sign_up()
+    untouched, stalled, resumed = api.start(sam), api.start(), api.start()
+    finished = api.halve(api.start())["game"]
+    custom = api.play(api.start(sam, max=99), [1], sam)["game"]
+    api.play(stalled, [1])
+    world.wait(days=20)
+    api.play(resumed, [1])
+    output = on(database_url, "prune", "--idle-days", 30).stdout
+    assert output.startswith("Deleted 3 unfinished games.\nGave up 0 ")
+    games = (untouched, stalled, custom, resumed, finished)
+    assert [api.get(f"/games/{game['id']}").is_success for game in games] == [0, 0, 0, 1, 1]
+
+
+def test_prune_gives_a_played_game_up_as_of_its_move_and_keeps_the_win_rate(
+    api, world, database_url
+):
+    world.now, sam = datetime(2026, 1, 1, tzinfo=UTC), api.sign_up()
+    world.win(api, sam, 1)
+    left = [api.start(sam) for _ in range(79)]
+    world.wait(hours=1)
+    for game in left:
+        api.play(game, [1], sam)
+    assert "Gave up 79 ranked games" in on(database_url, "prune", "--idle-days", 0).stdout
+    assert pick(api.stats(sam)["easy"], "played win_rate") == (80, 0.0125)
+    assert pick(api.read(left[0]), "status finished_at") == ("gave_up", "2026-01-01T01:00:01Z")
+
+
+def test_an_operator_replaces_a_token_renames_and_removes_a_player(api, world, database_url):
+    sam, _ = api.sign_up("Sam"), api.sign_up("Kim")
+    world.win(api, sam, 1)
+    renewed = {"token": on(database_url, "players", "new-token", " SAM").stdout.strip()}
+    refused(api.get("/players/me", headers=bearer(sam)), 401, "invalid_token")
+    assert on(database_url, "players", "rename", "sam", " Jo ").stdout == "Renamed Sam to Jo.\n"
+    assert pick(ok(api.get("/players/me", headers=bearer(renewed))), "id name") == (sam["id"], "Jo")
+    assert "has this name" in one_line_failure(on(database_url, "players", "rename", "Jo", "KIM"))
+    assert on(database_url, "players", "remove", "jo").stdout == "Removed Jo.\n"
+    assert api.board()["total"] == 0
+    assert api.records()["easy"]["player"] is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["players", "remove", "Kim", "--games"], "No player is called 'Kim'"),
+        (["players", "rename", "Sam", "x" * 33], "at most 32"),
+        (["players", "rename", "Sam"], "Missing argument"),
+        (["players", "remove", "Sam", "Lee"], "extra argument"),
+        (["players", "list", "--cvs"], "--cvs"),
+        (["games", "remove", "\x1b[2J\udcff"], "No game has the id '\\x1b"),
+        (["prune", "--idle-days", "soon"], "--idle-days"),
+        (["copy", "copy.db"], "sqlite:///"),
+        (["copy", "sqlite:///nowhere/copy.db"], "nowhere does not exist"),
+    ],
+)
+def test_bad_input_is_one_line_and_changes_nothing(sqlite_api, sqlite_url, arguments, cause):
+    sqlite_api.sign_up("Sam")
+    assert cause in one_line_failure(on(sqlite_url, *arguments))
+    assert execute(sqlite_url, "SELECT name FROM players") == ["Sam"]
+
+
+def test_a_removed_games_record_and_places_pass_to_the_next_best(api, world, database_url):
+    sam, kim = api.sign_up(), api.sign_up()
+    last_week = world.win(api, sam, 3)["game"]
+    world.wait(days=7)
+    kims, today, cheated = (
+        world.win(api, *each)["game"] for each in ((kim, 2), (sam, 4), (sam, 1))
+    )
+    assert on(database_url, "games", "remove", f' "{cheated["id"].upper()}"').returncode == 0
+    refused(api.get(f"/games/{cheated['id']}"), 404, "game_not_found")
+    assert api.records()["easy"]["game_id"] == kims["id"]
+    assert [pick(api.board(sam, period=each)["me"], "rank game_id") for each in ("all", "day")] == [
+        (2, last_week["id"]),
+        (2, today["id"]),
+    ]
+
+
+@pytest.mark.parametrize("with_games", [False, True])
+def test_a_removal_takes_steps_and_shows_them_on_a_terminal(api, world, database_url, with_games):
+    sam = api.sign_up("Sam")
+    guests = world.win(api, None, 2)["game"]
+    clone_game(database_url, world.win(api, sam, 1)["game"], 2 * GAMES_A_STEP - 1)
+    command = [*HIGHLOW[1:], "players", "remove", "Sam", *["--games"] * with_games]
+    environment = os.environ | {"HIGHLOW_DATABASE_URL": database_url, "TERM": "xterm"}
+    with pexpect.spawn(HIGHLOW[0], command, env=environment, encoding="utf-8", timeout=60) as child:
+        for text in ("Removing", "Removed Sam", pexpect.EOF):
+            child.expect_exact(text)
+    owners = execute(database_url, "SELECT player_id FROM games")
+    assert owners == [None] * (1 if with_games else 1 + 2 * GAMES_A_STEP)
+    assert (api.records()["easy"]["game_id"] == guests["id"]) == with_games
+    assert api.board()["total"] == api.skill_board()["total"] == 0
+
+
+def test_players_are_listed_with_the_figures_of_their_statistics(api, world, database_url):
+    sam, lee = api.sign_up("Sam"), api.sign_up("李雷")
+    for score, difficulty in ((1, "easy"), (2, "easy"), (2, "hard")):
+        world.win(api, sam, score, difficulty)
+    api.play(api.start(sam), [1], sam)
+    skill = {level: item["skill"] for level, item in api.stats(sam).items()}
+    assert on(database_url, "players", "list").stdout.splitlines() == [
+        f"{'id':32}  name  difficulty  played  won  win_rate  average_score  best_score  skill",
+        f"{sam['id']}  Sam   easy        3       2    0.6667    1.5            1           "
+        f"{skill['easy']}",
+        f"{sam['id']}  Sam   hard        1       1    1         2              2           "
+        f"{skill['hard']}",
+        f"{lee['id']}  李雷  -           0       0    -         -              -           -",
+    ]
+
+
+def test_the_csv_opens_in_excel_and_names_stay_text(sqlite_api, sqlite_url):
+    cells = {"=1+1": "'=1+1", "@x": "'@x", "007": "'007", "a;=1": "a;'=1"}
+    cells |= {name: name for name in ('Zoë, "Z"', "سارة", "Jo-Ann")}
+    for name in cells:
+        sqlite_api.sign_up(name)
+    command = [*HIGHLOW, "players", "list", "--csv", "--database-url", sqlite_url]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert output.startswith(b"\xef\xbb\xbfid,name,difficulty,played,won,win_rate,average_score,")
+    rows = list(csv.DictReader(io.StringIO(output.decode("utf-8-sig"))))
+    assert {row["name"] for row in rows} == set(cells.values())
+    assert pick(rows[0], "difficulty played skill") == ("", "0", "")
+
+
+def test_the_exact_name_wins_over_one_that_a_newer_unicode_folds_it_into(api, database_url):
+    # As an older Python stored it, to which these two were different letters.
+    api.sign_up("SAM")
+    execute(database_url, "UPDATE players SET name_key = name")
+    api.sign_up("sam")
+    assert on(database_url, "players", "remove", "SAM").stdout == "Removed SAM.\n"
+    assert execute(database_url, "SELECT name FROM players") == ["sam"]
