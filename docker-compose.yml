@@ -16,7 +16,7 @@ services:
   api:
     build: .
     restart: unless-stopped
-    stop_grace_period: 20s
+    stop_grace_period: 30s
     depends_on:
       database:
         condition: service_healthy

@@ -78,6 +78,12 @@ class MethodNotAllowed(Refusal):
     status, code = 405, "method_not_allowed"
 
 
+class RequestTimeout(Refusal):
+    """The body did not arrive within 15 seconds. Check `Content-Length`, and send it again."""
+
+    status, code = 408, "request_timeout"
+
+
 class GameOver(Refusal):
     """This game is over. Start another with POST /games."""
 

@@ -7,9 +7,18 @@ from typing import Annotated, NamedTuple
 from urllib.parse import urlsplit
 
 from pydantic import AliasChoices, BeforeValidator, Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from highlow.errors import CommandError
+from highlow.pasted import unwrap
+
+REQUEST_SECONDS = 15  # From a request's first byte to its last.
 
 
 class Rate(NamedTuple):
@@ -36,7 +45,6 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix="HIGHLOW_",
-        env_ignore_empty=True,
         validate_by_name=True,
         hide_input_in_errors=True,  # The database URL may hold a password.
         frozen=True,
@@ -47,16 +55,32 @@ class Settings(BaseSettings):
         validation_alias=AliasChoices("HIGHLOW_DATABASE_URL", "DATABASE_URL"),
         repr=False,
     )
-    host: str = "127.0.0.1"
+    database_connections: int = Field(default=8, ge=2)
+    host: str = Field(default="127.0.0.1", min_length=1)  # To a socket, none means all.
     port: int = Field(
         default=8000, ge=0, le=65535, validation_alias=AliasChoices("HIGHLOW_PORT", "PORT")
     )
     workers: int = Field(default=1, ge=1)
+    keep_alive_seconds: int = Field(default=75, ge=1, le=86_400)
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ("*",)
     game_rate_limit: RateOrOff = Rate(3000, timedelta(minutes=1))
     signup_rate_limit: RateOrOff = Rate(120, timedelta(minutes=1))
     root_path: str = ""
     metrics: bool = False
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        if isinstance(env_settings, EnvSettingsSource):
+            variables = env_settings.env_vars.items()
+            env_settings.env_vars = {name: text for name, text in variables if _is_set(name, text)}
+        return init_settings, env_settings, dotenv_settings, file_secret_settings
 
     @field_validator("cors_origins", mode="before")
     @classmethod
@@ -82,7 +106,14 @@ class Settings(BaseSettings):
     @field_validator("*", mode="before")
     @classmethod
     def _trim(cls, value: object) -> object:
-        return value.strip() if isinstance(value, str) else value
+        """`docker run --env-file` keeps the quotes that a shell would drop."""
+        return unwrap(value) if isinstance(value, str) else value
+
+
+def _is_set(variable: str, text: str | None) -> bool:
+    """Kubernetes sets HIGHLOW_PORT to the address of a Service that is called highlow."""
+    text = unwrap(text or "")
+    return bool(text) and not (variable.upper() == "HIGHLOW_PORT" and text.startswith("tcp://"))
 
 
 def read_settings(**flags: object) -> Settings:
@@ -97,7 +128,7 @@ def read_settings(**flags: object) -> Settings:
             source = f"--{source.replace('_', '-')}"
         elif source.islower():
             source = f"HIGHLOW_{source.upper()}"
-        elif not os.environ.get(source):
+        elif not _is_set(source, os.environ.get(source)):
             source = source.removeprefix("HIGHLOW_")
         reason = fault["msg"].removeprefix("Value error, ")
         raise CommandError(f"{source} is not valid: {reason}.") from None

@@ -10,4 +10,4 @@ from highlow.cli.serve import UVICORN_OPTIONS, tune_process
 
 app = import_module(f"benchmarks.rivals.{sys.argv[1]}").create_app()
 tune_process()
-uvicorn.run(app, port=int(os.environ["HIGHLOW_PORT"]), **UVICORN_OPTIONS)
+uvicorn.run(app, port=int(os.environ["HIGHLOW_PORT"]), timeout_keep_alive=75, **UVICORN_OPTIONS)

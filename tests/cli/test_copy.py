@@ -38,8 +38,8 @@ def test_an_upgraded_database_goes_to_postgresql_and_back_unchanged(
         assert ok(api.guess({"id": OPEN}, 0, PLAYER))["result"] == "correct"
 
 
-def test_a_target_that_holds_data_is_refused(api, database_url, serve, sqlite_url):
-    serve(sqlite_url).start()
+def test_a_target_that_holds_data_is_refused(api, database_url, sqlite_api, sqlite_url):
+    sqlite_api.start()
     api.sign_up()
     for source in (sqlite_url, database_url):
         assert "holds data, in players" in one_line_failure(on(source, "copy", database_url))

@@ -13,7 +13,7 @@ from highlow.rules.players import Player
 from highlow.rules.setup import RANKED
 from highlow.storage import games, players, tables
 from highlow.storage.database import MOST_WAITING, Database
-from highlow.storage.engines import COMMAND, SERVER
+from highlow.storage.engines import LONGEST_LOG, SERVER
 from highlow.storage.schema import migrate
 from highlow.storage.urls import parse_url
 
@@ -164,15 +164,24 @@ def test_foreign_keys_hold_and_an_error_quotes_no_value(database_url):
     run(database_url, scenario)
 
 
-@pytest.mark.parametrize(("serving", "checkpoint_pages"), [(True, 1000), (False, 0)])
-def test_sqlite_is_durable_and_only_a_server_checkpoints(sqlite_url, serving, checkpoint_pages):
+def test_sqlite_is_durable_and_no_connection_checkpoints_unasked(sqlite_url):
     def pragmas(connection):
-        wanted = ("journal_mode", "synchronous", "wal_autocheckpoint")
+        wanted = ("journal_mode", "synchronous", "fullfsync", "wal_autocheckpoint")
         return [connection.scalar(text(f"PRAGMA {name}")) for name in wanted]
 
+    async def scenario(database):
+        assert await database.write(pragmas) == ["wal", 2, 1, 0]  # 2 is FULL.
+
+    run(sqlite_url, scenario)
+
+
+@pytest.mark.parametrize("owns_file", [True, False])
+def test_only_the_files_owner_moves_the_log_into_it(sqlite_url, tmp_path, owns_file):
     async def scenario(_):
-        with Database(parse_url(sqlite_url), SERVER if serving else COMMAND) as database:
-            assert await database.write(pragmas) == ["wal", 2, checkpoint_pages]  # 2 is FULL.
+        with Database(parse_url(sqlite_url), SERVER, owns_file=owns_file) as database:
+            for name in ("x" * LONGEST_LOG, "y"):
+                await database.write(add(name))
+            assert ((tmp_path / "highlow.db").stat().st_size > LONGEST_LOG) == owns_file
 
     run(sqlite_url, scenario)
 

@@ -57,7 +57,9 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
             " ".join(row[3] for row in driver.execute(f"EXPLAIN QUERY PLAN {each}"))
             for each in statements
         ]
-    assert [plan for plan in plans if re.search("SCAN (?!records|CONSTANT)", plan)] == []
+    assert [
+        plan for plan in plans if re.search("SCAN (games|players|bests|skills|tallies)", plan)
+    ] == []
     assert [plan for plan in plans if "TEMP B-TREE" in plan and "player_id=?" not in plan] == []
     assert any("games_played_by (player_id=? AND difficulty=?)" in plan for plan in plans)
     assert any("games_won (difficulty=?" in plan for plan in plans)

@@ -57,12 +57,28 @@ def test_a_postgresql_url_is_read_as_hosts_write_it(scheme):
     assert describe(url) == "postgresql://db:5433/games"
 
 
+@pytest.mark.parametrize("password", ["a%b", "a/b", "12/b", "a?b", "a#b", "a b", "a:b", "a+b", "é"])
+def test_a_password_that_needed_no_escape_in_the_first_release_needs_none(password):
+    url = parse_url(f"postgresql://sam:{password}@db/games?options=-csearch_path=x")
+    assert url.password == password
+    assert url.query == {
+        "user": "sam",
+        "host": "db",
+        "dbname": "games",
+        "options": "-csearch_path=x",
+    }
+
+
 @pytest.mark.parametrize(
     ("url", "reason"),
     [
         ("hunter2.db", "cannot be read"),
         ("postgres://sam:hunter2@db:port/games", "cannot be read"),
         ("postgres://sam:x@hunter2@db/games", "%40"),
+        ("postgres://db:1/games?user=me@srv&password=hunter2&x", "URL"),
+        ("postgres://db?password=x@hunter2", "URL"),
+        ("postgres://db/games?password=hunter2&pgbouncer=true", "Drop pgbouncer="),
+        ("host=db password='hunter2", "cannot be read"),
         ("mysql://sam:hunter2@db/games", "not mysql"),
         ("sqlite://", "names no file"),
         ("sqlite:///:memory:", "names no file"),

@@ -43,8 +43,8 @@ class Api(httpx.Client):
             headers={"Origin": "http://frontend.test"},
             timeout=60,
             trust_env=False,
-            # No idle connection is reused just as uvicorn, after five seconds, closes it.
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=2),
+            # No idle connection is reused just as a server closes it.
+            limits=httpx.Limits(max_connections=None, keepalive_expiry=1),
             event_hooks={"response": [_check_answer]},
         )
         self.url = url

@@ -65,11 +65,11 @@ def running_cluster():
 
 
 @contextmanager
-def new_database(server_url):
+def new_database(server_url, options=""):
     """The URL of an empty database on that server."""
     name = f"highlow_{uuid.uuid4().hex}"
     with psycopg.connect(server_url, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
+        admin.execute(f"CREATE DATABASE {name} {options}")
     try:
         yield make_url(server_url).set(database=name).render_as_string(hide_password=False)
     finally:

@@ -3,30 +3,21 @@
 import os
 import resource
 import signal
-import socket
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
 from sqlalchemy import make_url
 
-from highlow.storage.database import MOST_WAITING
+from highlow.storage.database import COMMIT_SECONDS, MOST_WAITING
+from highlow.storage.engines import SERVER
 from tests.support import postgres
 from tests.support.api import ok, refused
 from tests.support.backstage import execute, games_locked
 from tests.support.processes import Crowd, Server, wait_for
 from tests.support.recount import assert_easy_scores_add_up
-
-GUESS = b'{"guess": 5}'
-
-
-def connect(api):
-    return socket.create_connection(("127.0.0.1", api.base_url.port), timeout=60)
-
-
-def guess_headers(game, *more):
-    lines = [f"POST /games/{game['id']}/guesses HTTP/1.1", "Host: x", "Content-Length: 12", *more]
-    return "".join(f"{line}\r\n" for line in (*lines, "")).encode()
+from tests.support.sockets import GUESS, connect, guess_headers
 
 
 def assert_nothing_answered_is_lost(api, answered):
@@ -83,6 +74,7 @@ def test_a_full_disk_gives_503_and_no_answer_that_was_not_stored(sqlite_url, tmp
             _, most = resource.prlimit(pid, resource.RLIMIT_FSIZE)
             resource.prlimit(pid, resource.RLIMIT_FSIZE, (size + 200_000, most))
             wait_for(lambda: len(crowd.failures) > 50)
+            wait_for(lambda: api.get("/health/ready").status_code == 503)
             resource.prlimit(pid, resource.RLIMIT_FSIZE, (most, most))
             crowd.wait_for_answers(50)
         server.process.kill()
@@ -102,6 +94,26 @@ def test_a_locked_database_gives_503_and_then_serves_again(database_url):
             assert api.read(game)["guesses"] == []
         assert ok(api.guess(game, 5))["counted"]
     assert "lock" in server.log
+
+
+def test_writes_that_a_frozen_server_answers_with_503_are_not_stored(database_url):
+    with Server(database_url) as server, ExitStack() as stack:
+        api = server.api
+        games = [api.start(secret=9) for _ in range(3)]
+        clients = [stack.enter_context(connect(api)) for _ in games]
+        with ExitStack() as lock:
+            lock.enter_context(games_locked(database_url))
+            for client, game in zip(clients, games, strict=True):
+                client.sendall(guess_headers(game) + GUESS)
+            ok(api.get("/health"))
+            with frozen([server.process.pid]):
+                lock.close()
+                time.sleep(SERVER.transaction + COMMIT_SECONDS)
+        statuses = [client.recv(12)[-3:] for client in clients]
+        api.start()  # On SQLite, this follows whatever the writer was doing.
+        stored = [api.read(game)["attempts_used"] for game in games]
+    assert b"503" in statuses
+    assert stored == [status == b"200" for status in statuses]
 
 
 def test_a_stopped_postgresql_gives_503_until_it_is_back(postgres_programs):

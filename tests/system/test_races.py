@@ -193,9 +193,9 @@ def test_a_removal_beside_a_win_and_a_new_game_leaves_no_orphan(api, race, url):
     assert_easy_scores_add_up(api)
 
 
-def test_servers_that_start_together_on_an_empty_database_all_come_up(database_url):
+def test_servers_that_start_together_on_an_empty_database_all_come_up(postgres_url):
     with ExitStack() as stack:
-        servers = [stack.enter_context(Server(database_url)) for _ in range(4)]
+        servers = [stack.enter_context(Server(postgres_url)) for _ in range(4)]
         game = servers[0].api.start()
         assert [server.api.read(game)["id"] for server in servers] == [game["id"]] * 4
 

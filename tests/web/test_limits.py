@@ -30,3 +30,18 @@ def test_sign_ups_are_limited_for_each_address(serve, database_url, world):
     ok(api.post("/players", json={"name": "Sam"}, headers={"X-Forwarded-For": "203.0.113.9"}), 201)
     world.wait(days=1)
     api.sign_up()
+
+
+def test_a_clock_that_is_set_back_holds_nobody_up(serve, sqlite_url, world):
+    api = serve(sqlite_url, game_rate_limit="3/minute")
+    api.start()
+    world.wait(hours=-1)
+    for _ in range(6):
+        api.start()
+        world.wait(seconds=31)
+
+
+def test_a_name_that_is_taken_spends_a_sign_up(serve, sqlite_url):
+    api = serve(sqlite_url, signup_rate_limit="2/day")
+    statuses = [api.post("/players", json={"name": name}).status_code for name in "aab"]
+    assert statuses == [201, 409, 429]

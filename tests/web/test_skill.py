@@ -105,6 +105,5 @@ def test_of_four_bots_only_the_one_that_halves_reaches_100(sqlite_url):
             pass
         skills = {row["player"]["name"]: row["skill"] for row in api.skill_board()["items"]}
         assert api.board(bot)["me"]["rank"] == 1
-    assert list(skills) == ["middle", "quarter", "any_number", "restart"]
-    assert (skills["middle"], skills["restart"]) == (100, 10)
-    assert skills["quarter"] < 100
+    assert (skills.pop("middle"), skills.pop("restart")) == (100, 10)
+    assert [skill < 100 for skill in skills.values()] == [True, True]

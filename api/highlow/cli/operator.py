@@ -1,6 +1,7 @@
 """The operator's commands: what each does to a database, and what it prints."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
@@ -21,6 +22,7 @@ from highlow.storage.urls import describe, parse_url
 
 class Operator:
     def __init__(self, database_url: str | None) -> None:
+        logging.getLogger("psycopg").disabled = True  # It repeats the errors that it raises.
         self._url = parse_url(read_settings(database_url=database_url).database_url)
 
     def migrate(self) -> None:
@@ -64,7 +66,7 @@ class Operator:
 
     def _run(self, service: Callable[[Database], Awaitable[T]]) -> T:
         async def run() -> T:
-            with Database(self._url, COMMAND) as database:
+            with Database(self._url, COMMAND, owns_file=False) as database:
                 return await service(database)
 
         schema.require_existing(self._url, current=True)

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import multiprocessing
 import os
 import signal
 import socket
@@ -17,18 +18,23 @@ from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
+from highlow.cli.listening import address_of, allow_more_connections, listen
+from highlow.cli.protocol import MOST_UNREAD_BYTES, BoundedProtocol
 from highlow.errors import CommandError
 from highlow.settings import read_settings
-from highlow.storage.schema import migrate
+from highlow.storage.schema import prepare_to_serve
 from highlow.storage.urls import describe, parse_url, sqlite_file
 from highlow.web.app import create_app
 
 UVICORN_OPTIONS: dict[str, Any] = {
     "access_log": False,  # The app logs each request itself, with its id.
     "server_header": False,
-    "http": "h11",  # Httptools bounds neither headers nor pipelined requests, and loses bodies.
+    # On h11: httptools bounds neither headers nor pipelined requests, and loses some bodies.
+    "http": BoundedProtocol,
+    "h11_max_incomplete_event_size": MOST_UNREAD_BYTES,
     "ws": "none",
-    "timeout_graceful_shutdown": 15,  # Longer than any wait for the database.
+    "timeout_graceful_shutdown": 28,  # Longer than a request and its time with the database.
+    "timeout_worker_healthcheck": 60,  # A slow machine takes long to start one.
     "log_config": {
         "version": 1,
         "disable_existing_loggers": False,
@@ -48,35 +54,47 @@ def serve(**flags: str | None) -> None:
             "SQLite takes one writer, so it is served by one worker. "
             "For more, use PostgreSQL: --database-url postgresql://user:password@host/database"
         )
-    with _listen(settings.host, settings.port) as listener:
-        migrate(url)  # Each worker would, but here a failure is one line.
+    allow_more_connections()
+    with listen(settings.host, settings.port) as listeners:
+        prepare_to_serve(url, as_owner=True)
         # Workers are new processes, which read their settings from the environment.
-        os.environ["HIGHLOW_DATABASE_URL"] = settings.database_url
-        os.environ["HIGHLOW_HOST"] = settings.host
-        os.environ["HIGHLOW_PORT"] = str(settings.port)
-        os.environ["HIGHLOW_WORKERS"] = str(settings.workers)
+        for name in flags:
+            os.environ[f"HIGHLOW_{name.upper()}"] = str(getattr(settings, name))
         # Uvicorn shuts down on either signal and then raises it again, for this handler.
         for each in (signal.SIGTERM, signal.SIGINT):
             signal.signal(each, lambda *_: sys.exit(0))
-        address = _address(listener)
+        address = address_of(listeners[0])
         print(f"Play  {address}/\nDocs  {address}/docs\nData  {describe(url)}", flush=True)
         config = uvicorn.Config(
             f"{__name__}:create_worker_app",
             factory=True,
             workers=settings.workers,
+            timeout_keep_alive=settings.keep_alive_seconds,
             **UVICORN_OPTIONS,
         )
         if settings.workers == 1:
-            uvicorn.Server(config).run([listener])
+            uvicorn.Server(config).run(listeners)
         else:
-            supervisor = Multiprocess(config, [listener])
-            supervisor.run()
-            if any(each.exitcode == STARTUP_FAILURE for each in supervisor.processes):
-                raise CommandError("A worker could not start. The log above says why.")
+            _supervise(config, listeners)
+
+
+def _supervise(config: uvicorn.Config, listeners: list[socket.socket]) -> None:
+    logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # At which a worker's death is told.
+    supervisor = Multiprocess(config, listeners)
+    supervisor.run()
+    if any(each.exitcode == STARTUP_FAILURE for each in supervisor.processes):
+        raise CommandError("A worker could not start. The log above says why.")
 
 
 def create_worker_app() -> ASGIApp:
-    app = create_app()
+    def stop_with(supervisor: multiprocessing.process.BaseProcess) -> None:
+        supervisor.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=stop_with, args=[supervisor], daemon=True).start()
+    # With nothing to migrate, a worker starts even while the database is down.
+    app = create_app(migrate=False)
     tune_process()
     return app
 
@@ -94,37 +112,17 @@ def tune_process() -> None:
 @contextmanager
 def serve_privately(app: ASGIApp) -> Iterator[str]:
     """Serve from a thread, on a free loopback port, and give the URL."""
-    options: dict[str, Any] = {**UVICORN_OPTIONS, "log_config": None}
+    options: dict[str, Any] = {**UVICORN_OPTIONS, "log_config": None, "timeout_keep_alive": 75}
     server = uvicorn.Server(uvicorn.Config(app, **options))
-    with _listen("127.0.0.1", 0) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    with listen("127.0.0.1", 0) as listeners:
+        thread = threading.Thread(target=server.run, args=[listeners], daemon=True)
         thread.start()
         try:
             while not server.started:
                 if not thread.is_alive():
                     raise CommandError("The local server could not start.")
                 time.sleep(0.01)
-            yield _address(listener)
+            yield address_of(listeners[0])
         finally:
             server.should_exit = True
             thread.join()
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except (OSError, TypeError) as error:  # TypeError: a name that no DNS could hold.
-        reason = str(error).partition(" (while")[0]
-        raise CommandError(
-            f"Cannot listen on {host!r}, port {port}: {reason}. Choose another --host or --port."
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms.
-    return listener
-
-
-def _address(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    # Not every browser can open the address that means "all of them".
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

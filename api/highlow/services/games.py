@@ -20,13 +20,12 @@ async def start(
 
     def transaction(connection: Connection) -> Game:
         player = find_caller(connection, token, lock=True)
-        now = context.now()
-        context.game_limit.spend(f"player {player.id}" if player else f"guest {address}", now)
-        game = Game(game_id, setup, secret, nonce, player, now)
+        context.game_limit.spend(f"player {player.id}" if player else f"guest {address}")
+        game = Game(game_id, setup, secret, nonce, player, context.now())
         games.add(connection, game)
         return game
 
-    return await context.database.write(transaction)
+    return await context.database.write(transaction, token=token)
 
 
 async def get(context: Context, game_id: str) -> Game:

@@ -59,7 +59,7 @@ async def _move(
             games.save(connection, game)
         return Outcome(game, counted, bests.find_honours(connection, game))
 
-    return await context.database.write(transaction)
+    return await context.database.write(transaction, token=token, game_id=game_id)
 
 
 def _load_for_move(connection: Connection, game_id: str, token: str | None, *, lock: bool) -> Game:

@@ -20,7 +20,7 @@ _ANIMALS = ("Badger", "Falcon", "Gecko", "Heron", "Lynx", "Otter", "Panda", "Rob
 async def sign_up(context: Context, address: str, typed_name: str | None) -> tuple[Player, str]:
     """A new player and their token."""
     name = None if typed_name is None else clean_name(typed_name)
-    context.signup_limit.spend(address, context.now())
+    context.signup_limit.spend(address)
     token = random_token()
 
     def transaction(connection: Connection) -> Player:
@@ -43,7 +43,7 @@ async def rename(context: Context, token: str, typed_name: str) -> Player:
     def transaction(connection: Connection) -> Player:
         return change_name(connection, require_caller(connection, token, lock=True), typed_name)
 
-    return await context.database.write(transaction)
+    return await context.database.write(transaction, token=token)
 
 
 async def replace_token(context: Context, token: str) -> tuple[Player, str]:
@@ -55,7 +55,7 @@ async def replace_token(context: Context, token: str) -> tuple[Player, str]:
         players.save_token(connection, player, hash_token(new_token))
         return player
 
-    return await context.database.write(transaction), new_token
+    return await context.database.write(transaction, token=token), new_token
 
 
 async def leave(context: Context, token: str) -> None:
@@ -65,7 +65,7 @@ async def leave(context: Context, token: str) -> None:
 
     is_gone = False
     while not is_gone:
-        is_gone = await context.database.write(step)
+        is_gone = await context.database.write(step, token=token)
 
 
 def change_name(connection: Connection, player: Player, typed_name: str) -> Player:

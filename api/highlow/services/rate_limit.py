@@ -6,8 +6,9 @@ new thread each 10 ms.
 
 import math
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from threading import Lock
 
 from highlow.errors import RateLimited
@@ -16,23 +17,24 @@ from highlow.settings import Rate
 
 @dataclass(slots=True)
 class _Window:
-    ends_at: datetime
+    ends_at: timedelta
     used: int = 0
 
 
 class RateLimit:
     """A caller's window opens with their first request, and allows a fixed number."""
 
-    def __init__(self, rate: Rate | None, what: str) -> None:
-        self._rate = rate
-        self._what = what
+    def __init__(self, rate: Rate | None, what: str, clock: Callable[[], datetime]) -> None:
+        self._rate, self._what, self._clock = rate, what, clock
+        self._last_reading, self._uptime = clock(), timedelta()
         self._windows: OrderedDict[str, _Window] = OrderedDict()
         self._lock = Lock()
 
-    def spend(self, caller: str, now: datetime) -> None:
+    def spend(self, caller: str) -> None:
         if self._rate is None:
             return
         with self._lock:
+            now = self._tick()
             # All windows are equally long, so the ones that have ended come first.
             while self._windows and next(iter(self._windows.values())).ends_at <= now:
                 self._windows.popitem(last=False)
@@ -44,3 +46,9 @@ class RateLimit:
                     f"Too many {self._what}. Try again in {wait} s.",
                     headers={"Retry-After": str(wait)},
                 )
+
+    def _tick(self) -> timedelta:
+        """The time that has passed, which a clock that is set back does not undo."""
+        before, self._last_reading = self._last_reading, self._clock()
+        self._uptime += max(self._last_reading - before, timedelta())
+        return self._uptime

@@ -1,6 +1,8 @@
 """A consistent copy of a SQLite database that may be in use."""
 
+import os
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,6 +30,13 @@ def back_up(url: URL, target: Path) -> None:
             draft.touch(mode=0o600)  # It holds the secrets of unfinished games.
             with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(draft)) as copy:
                 source.backup(copy)  # In one step: one snapshot, which blocks no writer.
+                (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+            if verdict != "ok":
+                raise sqlite3.DatabaseError(f"{file} is corrupt: {verdict.splitlines()[-1]}")
             draft.rename(target)
+        if sys.platform != "win32":  # The new name is on disk only once its folder is.
+            folder_descriptor = os.open(target.parent, os.O_RDONLY)
+            os.fsync(folder_descriptor)
+            os.close(folder_descriptor)
     except (OSError, sqlite3.Error) as error:
-        raise CommandError(f"Cannot write {target}: {error}") from None
+        raise CommandError(f"No backup was written to {target}: {error}") from None

@@ -28,6 +28,8 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
             for each in metadata.sorted_tables
         }
         schema.is_current(target_url)  # Refuses what is out of reach, or from a newer release.
+        if not sqlite_file(target_url):
+            schema.require_unicode(target_url)
         with (
             schema.changing_schema(target_url) as target,
             progress("Copying", sum(counts.values())) as advance,

@@ -3,16 +3,18 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import AsyncExitStack
 from typing import Self
+from weakref import WeakValueDictionary
 
-from sqlalchemy import URL, Connection, Engine
+from sqlalchemy import URL, Connection
 
 from highlow.errors import StorageUnavailable
 from highlow.storage.engines import ConnectionLost, Patience, open_engine
 from highlow.storage.jobs import Job, T
+from highlow.storage.sqlite_file import SqliteFile
 from highlow.storage.sqlite_writer import SqliteWriter
 from highlow.storage.urls import sqlite_file
 
@@ -23,25 +25,42 @@ COMMIT_SECONDS = 4
 class Database:
     """Runs a function of a connection as one transaction. Use it in a `with` block."""
 
-    def __init__(self, url: URL, patience: Patience) -> None:
+    def __init__(
+        self, url: URL, patience: Patience, *, owns_file: bool = False, connections: int = 8
+    ) -> None:
         self._seconds = patience.transaction
         self._waiting: Counter[object] = Counter()
-        self._reader = _Threads(open_engine(url, patience, writes=False, connections=4), 4)
-        self._writer: SqliteWriter | _Threads
-        if sqlite_file(url):
-            self._writer = SqliteWriter(open_engine(url, patience, writes=True))
-        else:
-            self._writer = _Threads(open_engine(url, patience, writes=True, connections=4), 4)
+        file = sqlite_file(url)
+        self._file = file and SqliteFile(file, is_owner=owns_file)
+        self._reader = _Threads(url, patience, writes=False, count=connections // 2)
+        self._writer = (
+            SqliteWriter(open_engine(url, patience, writes=True), self._file)
+            if self._file
+            else _Threads(url, patience, writes=True, count=connections - connections // 2)
+        )
 
     async def read(self, work: Callable[[Connection], T]) -> T:
         """Run `work` on one snapshot."""
-        return await self._run(self._reader, work)
+        if self._file:
+            self._file.require_no_fault()
+        return await self._run(self._reader, work, ())
 
-    async def write(self, work: Callable[[Connection], T]) -> T:
-        """Run `work`, and return only once it is on disk. If it raises, nothing has changed."""
-        return await self._run(self._writer, work)
+    async def write(
+        self, work: Callable[[Connection], T], *, token: str | None = None, game_id: str = ""
+    ) -> T:
+        """Run `work`, and return only once it is on disk. If it raises, nothing has changed.
 
-    async def _run(self, runner: "SqliteWriter | _Threads", work: Callable[[Connection], T]) -> T:
+        `work` may run twice. Name the player and the game that it locks, if it does.
+        """
+        rows = tuple(f"{kind} {key}" for kind, key in (("token", token), ("game", game_id)) if key)
+        return await self._run(self._writer, work, rows)
+
+    async def _run(
+        self,
+        runner: "SqliteWriter | _Threads",
+        work: Callable[[Connection], T],
+        rows: tuple[str, ...],
+    ) -> T:
         if self._waiting[runner] >= MOST_WAITING:
             raise StorageUnavailable(f"{MOST_WAITING} requests are waiting already")
         self._waiting[runner] += 1
@@ -49,7 +68,7 @@ class Database:
         seconds = self._seconds + COMMIT_SECONDS
         try:
             async with asyncio.timeout(seconds):
-                return await runner.submit(Job(work, time.monotonic() + self._seconds))
+                return await runner.submit(Job(work, time.monotonic() + self._seconds, rows))
         except TimeoutError:
             raise StorageUnavailable(f"no answer in {seconds} seconds") from None
         finally:
@@ -59,19 +78,25 @@ class Database:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with closing(self._writer):
-            self._reader.close()
+        self._reader.close()
+        self._writer.close()
 
 
 class _Threads:
     """Runs each job as a transaction of its own, with a thread for each connection."""
 
-    def __init__(self, engine: Engine, count: int) -> None:
-        self._engine = engine
+    def __init__(self, url: URL, patience: Patience, *, writes: bool, count: int) -> None:
+        self._engine = open_engine(url, patience, writes=writes, connections=count)
         self._executor = ThreadPoolExecutor(count)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    def submit(self, job: Job[T]) -> Awaitable[T]:
-        return asyncio.get_running_loop().run_in_executor(self._executor, self._transact, job)
+    async def submit(self, job: Job[T]) -> T:
+        async with AsyncExitStack() as stack:
+            # Jobs for one row wait here, so that a locked row holds up one thread and not all.
+            for row in job.rows:
+                await stack.enter_async_context(self._turns.setdefault(row, asyncio.Lock()))
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._executor, self._transact, job)
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)

@@ -1,5 +1,6 @@
 """SQLAlchemy's engines, set up for SQLite or PostgreSQL."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
 
-from highlow.errors import CommandError, StorageUnavailable
+from highlow.errors import StorageUnavailable
 from highlow.storage.urls import sqlite_file
 
 
@@ -25,6 +26,8 @@ class Patience(NamedTuple):
 SERVER = Patience(lock=2, statement=5, transaction=6)
 COMMAND = Patience(lock=60, statement=3600, transaction=3600)
 
+LONGEST_LOG = 4 * 1024 * 1024  # SQLite's write-ahead log, in bytes.
+
 # The file is locked, damaged or out of reach. SQLite's other errors are the statement's fault.
 _SQLITE_OUTAGES = {
     *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL),
@@ -33,6 +36,12 @@ _SQLITE_OUTAGES = {
     *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM),
 }
 _POSTGRES_READ_ONLY = "25006"  # A standby, or a host's answer to a full disk.
+_TOO_MANY_CONNECTIONS = re.compile("too many (connections|clients)|connection slots")
+# Every other value waits for the disk already, and some for a standby too.
+_WAIT_FOR_THE_DISK = (
+    "SELECT set_config('synchronous_commit', 'on', true)"
+    " WHERE current_setting('synchronous_commit') = 'off'"
+)
 
 
 class ConnectionLost(StorageUnavailable):
@@ -67,43 +76,46 @@ def transaction(url: URL, *, writes: bool, foreign_keys: bool = True) -> Iterato
         engine.dispose()
 
 
+def set_pragmas(driver: sqlite3.Connection, _record: object = None) -> None:
+    driver.execute("PRAGMA synchronous = FULL")  # Less may lose commits in a power cut.
+    driver.execute("PRAGMA fullfsync = ON")  # Or macOS leaves them in the drive's cache.
+    driver.execute("PRAGMA foreign_keys = ON")  # They are off on each new connection.
+    driver.execute("PRAGMA wal_autocheckpoint = 0")  # `SqliteFile` says when, and why.
+    driver.execute(f"PRAGMA journal_size_limit = {LONGEST_LOG}")  # Or the log never shrinks.
+
+
 def _sqlite(url: URL, patience: Patience, writes: bool, options: Any) -> tuple[Engine, str]:
     arguments = {"timeout": patience.lock, "isolation_level": None}
     engine = create_engine(url, connect_args=arguments, **options)
-
-    @event.listens_for(engine, "connect")
-    def set_pragmas(driver: sqlite3.Connection, _record: object) -> None:
-        driver.execute("PRAGMA synchronous = FULL")  # Less may lose commits in a power cut.
-        driver.execute("PRAGMA foreign_keys = ON")  # They are off on each new connection.
-        if patience is COMMAND:
-            # Before 3.51.3, two connections that checkpoint at once can corrupt the file.
-            driver.execute("PRAGMA wal_autocheckpoint = 0")
-
+    event.listen(engine, "connect", set_pragmas)
     # FOR UPDATE means nothing here, so a writer locks the file before it reads.
     return engine, "BEGIN IMMEDIATE" if writes else "BEGIN"
 
 
 def _postgres(url: URL, patience: Patience, writes: bool, options: Any) -> tuple[Engine, str]:
-    defaults = {"connect_timeout": "3", "tcp_user_timeout": "10000", "client_encoding": "utf8"}
-    # PgBouncer may lose prepared statements.
-    arguments = {"prepare_threshold": None, "autocommit": True}
-    try:
-        url = url.set(query={**defaults, **url.query})
-        engine = create_engine(url, connect_args=arguments, **options)
-    except ImportError:
-        advice = 'In the source folder, run: pip install ".[postgres]"'
-        raise CommandError(f"PostgreSQL needs the psycopg driver. {advice}") from None
-
+    arguments = {
+        "connect_timeout": 3,
+        "tcp_user_timeout": 10_000,
+        **url.query,
+        "client_encoding": "utf8",
+        "autocommit": True,
+        "prepare_threshold": None,  # PgBouncer may lose prepared statements.
+    }
+    engine = create_engine(url.set(query={}), connect_args=arguments, **options)
     # A writer must see what was committed while it waited for a lock; a reader, one snapshot.
     level = "READ COMMITTED" if writes else "REPEATABLE READ READ ONLY"
     # Set in each transaction, since PgBouncer passes a session from client to client.
-    return engine, (
-        f"BEGIN ISOLATION LEVEL {level};"
-        f"SET LOCAL lock_timeout = '{patience.lock}s';"
-        f"SET LOCAL statement_timeout = '{patience.statement}s';"
-        # A frozen server lets go of its locks.
-        f"SET LOCAL idle_in_transaction_session_timeout = '{patience.transaction}s'"
-    )
+    settings = {
+        "lock_timeout": f"{patience.lock}s",
+        "statement_timeout": f"{patience.statement}s",
+        "idle_in_transaction_session_timeout": f"{patience.transaction}s",  # If we freeze.
+        "DateStyle": "ISO",  # Psycopg reads no other.
+    }
+    statements = [f"BEGIN ISOLATION LEVEL {level}"]
+    statements += [f"SET LOCAL {name} = '{value}'" for name, value in settings.items()]
+    if writes:
+        statements.append(_WAIT_FOR_THE_DISK)
+    return engine, "; ".join(statements)
 
 
 def _tell_outage_from_bug(context: ExceptionContext) -> None:
@@ -114,6 +126,8 @@ def _tell_outage_from_bug(context: ExceptionContext) -> None:
     # Only the first line: PostgreSQL's later ones can quote a row, secret and all.
     cause = str(error).partition("\n")[0]
     error.args = wrapped.args = (cause,)
+    if _TOO_MANY_CONNECTIONS.search(cause):
+        cause += ". Set HIGHLOW_DATABASE_CONNECTIONS, times the workers, within that limit"
     if context.is_disconnect:
         raise ConnectionLost(cause)
     if isinstance(error, sqlite3.Error):

@@ -16,11 +16,14 @@ from sqlalchemy import (
 )
 
 from highlow.rules import skill
-from highlow.rules.game import Game
+from highlow.rules.game import HINTS_PER_GAME, Game
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty, Setup
-from highlow.storage.pages import GamePosition, Page, cut_page
+from highlow.storage.pages import GamePosition, Page
 from highlow.storage.tables import games, players
+
+LONG_MOVES_A_PAGE = 3000
+_LONGEST_RANKED_GAME = 100 + HINTS_PER_GAME
 
 GAMES = select(
     *games.c["id", "secret", "nonce", "created_at", "moves", "moved_at", "player_id"],
@@ -100,8 +103,16 @@ def newest_first(
     if after:
         # Row values: the same test written with OR makes a deep page scan all before it.
         query = query.where(tuple_(time, games.c.id) < tuple(after))
-    found = [game_from(row) for row in connection.execute(query.limit(limit + 1))]
-    return cut_page(found, limit, lambda game: GamePosition(getattr(game, by), game.id))
+    with connection.execute(query.limit(limit + 1)) as rows:
+        found: list[Game] = []
+        long_moves = 0
+        for row in rows:
+            # Cut before any replay, which is where the time would go.
+            if len(found) == limit or long_moves >= LONG_MOVES_A_PAGE:
+                return Page(found, GamePosition(getattr(found[-1], by), found[-1].id))
+            found.append(game_from(row))
+            long_moves += len(row.moves) if len(row.moves) > _LONGEST_RANKED_GAME else 0
+    return Page(found, None)
 
 
 def count_played(connection: Connection, player: Player) -> dict[tuple[str, int | None], int]:

@@ -14,6 +14,7 @@ T = TypeVar("T")
 class Job(NamedTuple, Generic[T]):
     work: Callable[[Connection], T]
     deadline: float
+    rows: tuple[str, ...] = ()  # Names for the rows that it will lock, in their order.
 
     def require_in_time(self) -> None:
         """A late job is never committed: its caller may be told 503 at any moment."""

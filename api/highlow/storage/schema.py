@@ -16,7 +16,29 @@ from sqlalchemy.exc import DBAPIError
 from highlow.errors import CommandError, StorageUnavailable
 from highlow.storage.engines import COMMAND, transaction
 from highlow.storage.locks import Lock, take_lock
+from highlow.storage.sqlite_file import require_unserved, require_writable
 from highlow.storage.urls import describe, sqlite_file
+
+
+def prepare_to_serve(url: URL, *, as_owner: bool) -> None:
+    """Migrate a database, unless games could not be played on it."""
+    if file := sqlite_file(url):
+        require_writable(file)
+        if as_owner:
+            require_unserved(file)
+    else:
+        require_unicode(url)
+    migrate(url)
+
+
+def require_unicode(url: URL) -> None:
+    with explained(url), transaction(url, writes=False) as connection:
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    if encoding not in ("UTF8", "SQL_ASCII"):  # The second keeps bytes as they come.
+        raise CommandError(
+            f"{describe(url)} is in {encoding}, which cannot hold every name. Create a database "
+            "with ENCODING 'UTF8'. To take games along, run highlow migrate and highlow copy."
+        )
 
 
 def migrate(url: URL) -> None:

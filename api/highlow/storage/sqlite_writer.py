@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import dataclass
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any
 
@@ -11,6 +12,7 @@ from sqlalchemy import Connection, Engine
 
 from highlow.errors import StorageUnavailable
 from highlow.storage.jobs import Job, T
+from highlow.storage.sqlite_file import SqliteFile
 
 
 @dataclass(slots=True)
@@ -24,8 +26,8 @@ class _Ticket:
 
 
 class SqliteWriter:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, file: SqliteFile) -> None:
+        self._engine, self._file = engine, file
         self._queue: SimpleQueue[_Ticket | None] = SimpleQueue()
         self._thread = Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -37,26 +39,40 @@ class SqliteWriter:
 
     def close(self) -> None:
         self._queue.put(None)
-        self._thread.join(timeout=5)  # If it is stuck, nobody waits for its jobs any more.
+        self._thread.join(timeout=10)  # If it is stuck, nobody waits for its jobs any more.
 
     def _work(self) -> None:
         is_open = True
         while is_open:
-            taken = [self._queue.get()]
-            taken += [self._queue.get() for _ in range(self._queue.qsize())]
+            taken = self._take_all()
             is_open = all(taken)
             # Work that nobody waits for is dropped, so that a backlog clears at once.
             if batch := [ticket for ticket in taken if ticket and not ticket.answer.done()]:
                 self._commit(batch)
                 batch[0].answer.get_loop().call_soon_threadsafe(_deliver, batch)
+            else:
+                with suppress(StorageUnavailable):  # So that readers, too, learn of a fault.
+                    self._file.check()
+            self._file.trim_log()
         self._engine.dispose()
+        self._file.close()
+
+    def _take_all(self) -> list[_Ticket | None]:
+        """All that is waiting, or nothing after an idle second."""
+        try:
+            first = self._queue.get(timeout=1)
+        except Empty:
+            return []
+        return [first, *(self._queue.get() for _ in range(self._queue.qsize()))]
 
     def _commit(self, batch: list[_Ticket]) -> None:
         try:
+            self._file.require_no_fault()
             with self._engine.begin() as connection:
                 for ticket in batch:
                     _run(connection, ticket)
                 batch[0].job.require_in_time()  # The first has waited longest.
+                self._file.check()
         except _HalfDone:
             if others := [each for each in batch if each is not ticket]:
                 self._commit(others)

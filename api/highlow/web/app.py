@@ -13,7 +13,7 @@ from highlow.services.rate_limit import RateLimit
 from highlow.settings import Settings, read_settings
 from highlow.storage.database import Database
 from highlow.storage.engines import COMMAND, SERVER
-from highlow.storage.schema import migrate
+from highlow.storage.schema import prepare_to_serve
 from highlow.storage.urls import parse_url
 from highlow.web import openapi, problems
 from highlow.web.metrics import Metrics
@@ -29,21 +29,25 @@ def create_app(
     clock: Clock = utc_now,
     pick_secret: SecretPicker = secrets.choice,
     serving: bool = True,
+    migrate: bool = True,
 ) -> FastAPI:
     """The ASGI app, which migrates and opens its database when a server starts it.
 
     With no settings it reads the environment. `serving=False` is for a private app that may
-    share its SQLite file with a real server, as in `highlow play`.
+    share its SQLite file with a real server, as in `highlow play`: it does not own the file, and
+    waits long for a lock. `migrate=False` is for a database that is known to be up to date.
     """
     settings = settings or read_settings()
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Context]]:
         url = parse_url(settings.database_url)
-        migrate(url)
-        game_limit = RateLimit(settings.game_rate_limit, "new games")
-        signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups")
-        with Database(url, SERVER if serving else COMMAND) as database:
+        if migrate:
+            prepare_to_serve(url, as_owner=serving)
+        game_limit = RateLimit(settings.game_rate_limit, "new games", clock)
+        signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", clock)
+        patience, connections = SERVER if serving else COMMAND, settings.database_connections
+        with Database(url, patience, owns_file=serving, connections=connections) as database:
             yield {"context": Context(database, clock, pick_secret, game_limit, signup_limit)}
 
     metrics = Metrics() if settings.metrics else None

@@ -1,5 +1,7 @@
 """What routes ask for by name. A route's signature says who may call it."""
 
+from contextlib import suppress
+from ipaddress import IPv6Address, IPv6Network
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -18,7 +20,12 @@ async def get_context(request: Request) -> context.Context:
 
 async def get_address(request: Request) -> str:
     """Uvicorn takes it from `X-Forwarded-For` if, and only if, it trusts the proxy."""
-    return request.client.host if request.client else ""
+    host = request.client.host if request.client else ""
+    if ":" in host:
+        with suppress(ValueError):  # One IPv6 customer has a whole /64 to send from.
+            address = IPv6Address(host)
+            return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+    return host[:64]
 
 
 class BearerToken(HTTPBearer):

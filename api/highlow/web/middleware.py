@@ -3,7 +3,9 @@
 import logging
 import random
 import re
+import sys
 import time
+from functools import partial
 from urllib.parse import quote
 
 from starlette.middleware import Middleware
@@ -11,7 +13,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from highlow.errors import InternalError
+from highlow.errors import CommandError, InternalError
 from highlow.settings import Settings
 from highlow.web.metrics import Metrics
 from highlow.web.problems import problem_response
@@ -91,6 +93,8 @@ class CatchBugs:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, partial(_without_needless_traceback, send))
         try:
             await self._app(scope, receive, send)
         except ClientDisconnect:
@@ -100,6 +104,14 @@ class CatchBugs:
                 raise
             logger.exception("%s internal error", scope["state"]["request_id"])
             await problem_response(InternalError())(scope, receive, send)
+        return None
+
+
+async def _without_needless_traceback(send: Send, message: Message) -> None:
+    """Starlette reports a failed start while it handles the exception."""
+    if message["type"] == "lifespan.startup.failed" and isinstance(sys.exception(), CommandError):
+        message["message"] = str(sys.exception())
+    await send(message)
 
 
 class TidyRequest:

@@ -17,11 +17,16 @@ from highlow import errors
 from highlow.errors import Refusal
 
 MEDIA_TYPE = "application/problem+json"
-BAD_BODY = (errors.MalformedJson, errors.BodyTooLarge, errors.InvalidRequest)
+UNREAD_BODY = (errors.RequestTimeout, errors.BodyTooLarge)
+BAD_BODY = (*UNREAD_BODY, errors.MalformedJson, errors.InvalidRequest)
 BAD_TOKEN = (errors.TokenRequired, errors.InvalidToken)
 
 logger = logging.getLogger("highlow")
 
+_BASIC = (
+    "The Authorization header is Basic, which Highlow does not use. Send a Bearer token or none. "
+    "If a proxy asks for a password, it must not pass that header on."
+)
 # Python 3.13 renamed these two, and a title should not depend on the interpreter.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 
@@ -84,6 +89,9 @@ def _problem(kind: Refusal | type[Refusal], detail: str, fields: Mapping[str, st
 async def _on_refusal(request: Request, refusal: Refusal) -> Response:
     if isinstance(refusal, errors.StorageUnavailable):
         logger.warning("%s storage unavailable: %s", request.state.request_id, refusal.cause)
+    scheme = request.headers.get("authorization", "").lower().partition(" ")[0]
+    if isinstance(refusal, errors.InvalidToken) and scheme == "basic":
+        refusal = errors.InvalidToken(_BASIC)
     return problem_response(refusal)
 
 

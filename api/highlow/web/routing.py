@@ -1,5 +1,6 @@
 """The route class, which reads a body as JSON whatever its `Content-Type` says."""
 
+import asyncio
 import json
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -9,7 +10,8 @@ from fastapi.params import Form
 from fastapi.routing import APIRoute
 from starlette.datastructures import Headers
 
-from highlow.errors import BodyTooLarge, InvalidRequest, MalformedJson
+from highlow.errors import BodyTooLarge, InvalidRequest, MalformedJson, RequestTimeout
+from highlow.settings import REQUEST_SECONDS
 
 LARGEST_BODY = 16 * 1024
 
@@ -65,10 +67,16 @@ async def _read_body(request: Request) -> bytes:
     if (declared := float(headers.get("content-length", 0))) > LARGEST_BODY:
         raise BodyTooLarge
     body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > LARGEST_BODY:
-            raise BodyTooLarge
+    # `highlow serve` counts from the request's first byte. Other servers do not tell us of that.
+    latest = asyncio.get_running_loop().time() + REQUEST_SECONDS
+    try:
+        async with asyncio.timeout_at(request.scope["state"].get("body_deadline", latest)):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > LARGEST_BODY:
+                    raise BodyTooLarge
+    except TimeoutError:
+        raise RequestTimeout(headers={"Connection": "close"}) from None
     # Plain uvicorn uses httptools if that is installed, which drops such a body.
     if not body and "upgrade" in headers and (declared or "transfer-encoding" in headers):
         raise MalformedJson("The body was lost. Send it as plain HTTP/1.1, with no Upgrade header.")

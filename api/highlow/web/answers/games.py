@@ -112,7 +112,7 @@ class Game(BaseModel):
 
 
 class GamePage(BaseModel):
-    items: list[Game]
+    items: list[Game] = Field(description="Very long games can cut a page short of `limit`.")
     next_cursor: str | None = Field(description="`null` on the last page.")
 
     @classmethod

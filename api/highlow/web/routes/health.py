@@ -24,6 +24,6 @@ async def check_health() -> Health:
 
 @router.get("/ready", summary="Check the database", responses=problems())
 async def check_ready(context: Context) -> Health:
-    """Answers once a query has."""
-    await health.check_database(context.database)
+    """Answers 200 only if a game can be stored and read."""
+    await health.check_database(context)
     return Health(status="ok")

@@ -7,7 +7,6 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
 from highlow.errors import (
-    BodyTooLarge,
     GameNotFound,
     GameOver,
     GuessOutOfRange,
@@ -20,7 +19,7 @@ from highlow.services import moves
 from highlow.web.answers.games import Game, GuessResult, HintResult
 from highlow.web.dependencies import Context, Token
 from highlow.web.openapi import examples
-from highlow.web.problems import BAD_BODY, BAD_TOKEN, problems
+from highlow.web.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
 from highlow.web.requests import GameId, GuessRequest, HintRequest
 from highlow.web.routing import Handler, LenientRoute
 
@@ -89,7 +88,7 @@ async def take_hint(
     return HintResult.of_outcome(outcome, body.hint_number, context.now())
 
 
-@router.post("/give-up", summary="Give up", responses=problems(*_NO_ACCESS, BodyTooLarge))
+@router.post("/give-up", summary="Give up", responses=problems(*_NO_ACCESS, *UNREAD_BODY))
 async def give_up(game_id: GameId, token: Token, context: Context) -> Game:
     """Ends the game and shows the number. A finished game comes back unchanged."""
     outcome = await moves.give_up(context, game_id, token)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
 
-from highlow.errors import BodyTooLarge, InvalidRequest, NameTaken, RateLimited
+from highlow.errors import InvalidRequest, NameTaken, RateLimited
 from highlow.services import games, players
 from highlow.storage.pages import GamePosition
 from highlow.web.answers.games import GamePage
@@ -13,7 +13,7 @@ from highlow.web.answers.players import NewPlayer, Profile
 from highlow.web.cursors import Cursors
 from highlow.web.dependencies import Address, Context, RequiredToken
 from highlow.web.openapi import examples
-from highlow.web.problems import BAD_BODY, BAD_TOKEN, problems
+from highlow.web.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
 from highlow.web.requests import OwnGamesQuery, RenameRequest, SignUpRequest
 from highlow.web.routing import LenientRoute
 
@@ -54,7 +54,7 @@ async def rename_me(
 
 
 @router.post(
-    "/me/token", summary="Replace your token", responses=problems(*BAD_TOKEN, BodyTooLarge)
+    "/me/token", summary="Replace your token", responses=problems(*BAD_TOKEN, *UNREAD_BODY)
 )
 async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
     """The old token stops working at once, so this is not safe to resend. In Swagger, authorize
@@ -64,7 +64,7 @@ async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
 
 
 @router.delete(
-    "/me", summary="Remove yourself", status_code=204, responses=problems(*BAD_TOKEN, BodyTooLarge)
+    "/me", summary="Remove yourself", status_code=204, responses=problems(*BAD_TOKEN, *UNREAD_BODY)
 )
 async def delete_me(token: RequiredToken, context: Context) -> None:
     """Frees your name, ends your token, takes you off the leaderboards and deletes your

@@ -1,0 +1,56 @@
+"""The sockets that a server listens on."""
+
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from highlow.errors import CommandError
+from highlow.settings import REQUEST_SECONDS
+
+_MOST_FILES = (1 << 20, 10_240)  # The second is all that some macOS versions allow.
+
+
+@contextmanager
+def listen(host: str, port: int) -> Iterator[list[socket.socket]]:
+    host = host.strip("[]")
+    with ExitStack() as stack:
+        listeners = [stack.enter_context(_bind(host, port))]
+        if host == "::":
+            # A socket of its own, or an IPv4 proxy would come as ::ffff:… and not be trusted.
+            listeners.append(stack.enter_context(_bind("0.0.0.0", listeners[0].getsockname()[1])))
+        yield listeners
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    # Not every browser can open the address that means "all of them".
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def allow_more_connections() -> None:
+    """Each takes a file descriptor, and a shell's usual soft limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        for most in _MOST_FILES:
+            soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+            wanted = most if hard == resource.RLIM_INFINITY else min(most, hard)
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:  # TypeError: a name that no DNS could hold.
+        reason = str(error).partition(" (while")[0]
+        raise CommandError(
+            f"Cannot listen on {host!r}, port {port}: {reason}. Choose another --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms.
+    if sys.platform == "linux":  # Drop a client that stops reading its answers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, REQUEST_SECONDS * 1000)
+    return listener

@@ -1,0 +1,55 @@
+"""Two workers under their supervisor."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import postgres
+from tests.support.api import ok, refused
+from tests.support.processes import Server, is_listening, wait_for
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these read Linux's /proc")
+
+SLOW_START = """
+import sys, time
+if "--multiprocessing-fork" in sys.argv:
+    time.sleep(7)
+"""
+
+
+def workers(server):
+    pid = server.process.pid
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return [
+        int(each) for each in children if "spawn_main" in Path(f"/proc/{each}/cmdline").read_text()
+    ]
+
+
+def test_workers_that_are_slow_to_start_serve(postgres_url, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SLOW_START)
+    with Server(postgres_url, "--workers", "2", env={"PYTHONPATH": str(tmp_path)}) as server:
+        server.api.start()
+    assert "died" not in server.log
+
+
+def test_workers_that_die_in_an_outage_are_logged_and_replaced(postgres_programs):
+    with postgres.running_cluster() as cluster, Server(cluster.url, "--workers", "2") as server:
+        game = server.api.start()
+        wait_for(lambda: len(workers(server)) == 2)
+        cluster.stop()
+        for pid in workers(server):
+            os.kill(pid, signal.SIGKILL)
+            wait_for(lambda pid=pid: f"[{pid}] died" in server.log, seconds=90)
+        refused(server.api.get("/health/ready"), 503, "storage_unavailable")
+        cluster.start()
+        ok(server.api.guess(game, 5))
+
+
+def test_workers_end_with_a_supervisor_that_is_killed(postgres_url):
+    with Server(postgres_url, "--workers", "2") as server:
+        port = server.api.base_url.port
+        server.process.kill()
+        wait_for(lambda: not is_listening(port))
