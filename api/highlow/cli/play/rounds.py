@@ -1,115 +1,112 @@
-"""The conversation: a menu, a game, its summary, and again."""
+"""One game, from wherever it stands to its summary."""
 
-from highlow.cli.play.client import Client, Json, Refused
-from highlow.cli.play.terminal import Quit, Terminal
-from highlow.errors import CommandError
-
-WELCOME = """\
-Welcome to Highlow!
-I think of a number and you guess it. After each guess I say whether it was too high or too low.
-Your score is your attempts plus your hints, and lower is better.
-Type hint for a clue, or quit to stop."""
+from highlow.cli.play import summary
+from highlow.cli.play.boards import Boards
+from highlow.cli.play.client import Client, Json, NoAnswer, Refused
+from highlow.cli.play.levels import describe_attempts
+from highlow.cli.play.prompts import Prompts, Quit
+from highlow.cli.play.terminal import is_interactive, say
 
 _COLOURS = {"too_high": "red", "too_low": "blue", "correct": "green"}
-_ENDINGS = {"won": "You won!", "lost": "You lost.", "gave_up": "You gave up."}
 _TRY_AGAIN = ("guess_out_of_range", "no_hint_left", "storage_unavailable")
-_LONGEST_REVIEW = 10
 
 
-class Rounds:
-    def __init__(self, client: Client, terminal: Terminal) -> None:
-        self._client = client
-        self._say, self._ask = terminal.say, terminal.ask
-        self._levels: list[Json] = client.get("/difficulties")["items"]
+def is_over(game: Json) -> bool:
+    return bool(game["status"] != "in_progress")
 
-    def find_difficulty(self, typed: str) -> str:
-        """The difficulty with this name, or this number on the menu."""
-        names = [level["difficulty"] for level in self._levels]
-        choices = {str(number): name for number, name in enumerate(names, 1)}
-        choices |= {name: name for name in names}
-        if (choice := typed.strip().lower()) not in choices:
-            raise CommandError(f"Choose 1 to {len(names)}, or one of {', '.join(names)}.")
-        return str(choices[choice])
 
-    def play(self, difficulty: str | None, player: Json) -> None:
-        self._say(WELCOME)
-        guest = "a guest (--name puts you on the leaderboards)"
-        self._say(f"You are playing as {player['name'] if player else guest}.")
-        while True:
-            self._play_one(difficulty or self._choose_difficulty())
-            while (again := self._ask("\nPlay again? [y/N] ")) not in ("y", "yes", "n", "no", ""):
-                self._say("Answer y or n.")
-            if not again.startswith("y"):
-                return
+class Round:
+    def __init__(self, client: Client, prompts: Prompts, boards: Boards, game: Json) -> None:
+        self._client, self._prompts, self._boards, self._game = client, prompts, boards, game
+        self._path = f"/games/{game['id']}"
+        self._is_ranked = game["difficulty"] in boards.ranked
+        self._skills_before: Json = None
 
-    def _choose_difficulty(self) -> str:
-        self._say()
-        for number, level in enumerate(self._levels, 1):
-            attempts = f"{level['max_attempts'] or 'unlimited'} attempts"
-            self._say(f"  {number} {level['difficulty'].capitalize():<10} {attempts}")
-        while True:
-            try:
-                return self.find_difficulty(self._ask("Difficulty: "))
-            except CommandError as error:
-                self._say(str(error))
+    def play(self, resume_command: str) -> None:
+        if is_over(self._game):
+            self._look_back()
+            return
+        level = self._game["difficulty"]
+        if self._is_ranked:
+            self._boards.current = level
+            self._skills_before = self._boards.by_skill(level) if self._game["player"] else None
+        try:
+            self._introduce()
+            while not is_over(self._game):
+                self._take_turn()
+        except Quit:
+            question = "Give up and see the number? If not, the game is kept."
+            if not is_interactive() or self._prompts.confirm(question, default=False):
+                self._move("give up")
+                self._sum_up()
+            raise
+        finally:
+            if not is_over(self._game):
+                say("To go on with this game:", f"  {resume_command} {self._game['id']}")
+        self._sum_up()
 
-    def _play_one(self, difficulty: str) -> None:
-        game = self._client.post("/games", difficulty=difficulty)
-        self._say()
-        while game["status"] == "in_progress":
-            try:
-                game = self._move(game)
-            except Quit:
-                self._sum_up(self._client.post(f"/games/{game['id']}/give-up"))
+    def _introduce(self) -> None:
+        game = self._game
+        title = f"{game['difficulty'].capitalize()}: {game['min']} to {game['max']}"
+        say("", f"{title}, {describe_attempts(game)}.", colour="bold")
+        if not self._is_ranked:
+            say("This game is not ranked.")
+        elif self._client.token and not game["player"]:
+            say("A guest started this game, so it does not count for you.")
+        if guesses := game["guesses"]:
+            told = (f"{each['guess']} {each['result'].replace('_', ' ')}" for each in guesses)
+            say(f"Guessed so far: {', '.join(told)}.")
+        for hint in game["hints"]:
+            _show_hint(hint)
+
+    def _take_turn(self) -> None:
+        left = self._game["remaining"]
+        typed = self._prompts.ask(f"Guess a number from {left['min']} to {left['max']}: ")
+        try:
+            self._move(typed)
+        except NoAnswer as failure:
+            if not is_interactive():  # A script would go on with a guess missing.
                 raise
-            except Refused as refusal:
-                if refusal.code in ("invalid_request", "body_too_large"):
-                    self._say("That is not a whole number, so it cost nothing. Try again.")
-                elif refusal.code in _TRY_AGAIN:
-                    self._say(str(refusal).removeprefix("guess: "))
-                else:
-                    raise
-        self._sum_up(game)
+            say(str(failure), "Type the same again: it cannot count twice.", colour="yellow")
+        except Refused as refusal:
+            if refusal.code in ("invalid_request", "body_too_large"):
+                say("That is not a whole number, so it cost nothing. Try again, or type help.")
+            elif refusal.code in _TRY_AGAIN:
+                say(refusal.faults.get("guess", str(refusal)))
+            elif refusal.code == "game_over":
+                say("This game was finished somewhere else.")
+                self._game = self._client.get(self._path)
+            else:
+                raise
 
-    def _move(self, game: Json) -> Json:
-        left = game["remaining"]
-        typed = self._ask(f"Guess a number from {left['min']} to {left['max']}: ")
-        if typed == "hint":
-            number = len(game["hints"]) + 1
-            answer = self._client.post(f"/games/{game['id']}/hints", hint_number=number)
-            self._say(f"Hint {number}: {answer['message']}", "yellow")
-        else:
-            answer = self._client.post(f"/games/{game['id']}/guesses", guess=typed)
-            self._say(answer["message"], _COLOURS.get(answer["result"]))
-        return answer["game"]
+    def _move(self, typed: str) -> None:
+        match typed.lower().split():
+            case ["give", "up"] | ["give-up" | "giveup"]:
+                self._game = self._client.post(f"{self._path}/give-up")
+            case ["hint"]:
+                number = len(self._game["hints"]) + 1
+                answer = self._client.post(f"{self._path}/hints", hint_number=number)
+                self._game = answer["game"]
+                _show_hint(answer)
+            case _:
+                answer = self._client.post(f"{self._path}/guesses", guess=typed)
+                self._game = answer["game"]
+                say(answer["message"], colour=_COLOURS.get(answer["result"]))
 
-    def _sum_up(self, game: Json) -> None:
-        level = game["difficulty"]
-        self._say(f"\n{_ENDINGS[game['status']]} The number was {game['secret']}.")
-        figures = f"Attempts: {game['attempts_used']}  Hints: {len(game['hints'])}"
-        score = f"  Score: {game['score']}" if game["score"] else ""
-        self._say(f"{figures}  Time: {game['elapsed_seconds']:.1f} s{score}")
-        self._show_best(f"Best score on {level}", "/best-scores", game)
-        if game["player"]:
-            self._show_best(f"Your best on {level}", "/players/me/stats", game)
-        self._show_review(game)
+    def _sum_up(self) -> None:
+        summary.show_result(self._game, "You")
+        if self._is_ranked:
+            summary.show_record(self._client, self._game)
+            if self._game["player"]:
+                summary.show_standing(self._boards, self._game, self._skills_before)
+        summary.show_review(self._client, self._game)
 
-    def _show_best(self, title: str, path: str, game: Json) -> None:
-        bests = {item["difficulty"]: item["best"] for item in self._client.get(path)["items"]}
-        best = bests[game["difficulty"]]
-        if best is None:
-            self._say(f"{title}: none yet.")
-        elif best["game_id"] == game["id"]:
-            self._say(f"{title}: {best['score']}, set by this game!", "green")
-        else:
-            holder = best["player"]["name"] if best["player"] else "a guest"
-            self._say(f"{title}: {best['score']}, set earlier by {holder}.")
+    def _look_back(self) -> None:
+        player = self._game["player"]
+        say("", "This game is already over.")
+        summary.show_result(self._game, player["name"] if player else "A guest")
+        summary.show_review(self._client, self._game)
 
-    def _show_review(self, game: Json) -> None:
-        review = self._client.get(f"/games/{game['id']}/review")
-        if moves := review["moves"]:
-            self._say(f"\nReview: {review['accuracy']:.0%} of your guesses were the best possible.")
-        for move in moves[:_LONGEST_REVIEW]:
-            self._say(f"  {move['attempt']}. {move['grade']:<8}{move['message']}")
-        if len(moves) > _LONGEST_REVIEW:
-            self._say(f"  ... and {len(moves) - _LONGEST_REVIEW} more.")
+
+def _show_hint(hint: Json) -> None:
+    say(f"Hint {hint['hint_number']}: {hint['message']}", colour="yellow")

@@ -1,45 +1,92 @@
-"""Finding a server to play on, and ending in one line whatever happens."""
+"""Finding a server, playing game after game, and ending in one line whatever happens."""
 
+import shlex
 import sys
 from contextlib import ExitStack, closing, suppress
 
-from highlow.cli.play.client import Client
-from highlow.cli.play.rounds import Rounds
-from highlow.cli.play.terminal import Quit, Terminal, printable
-from highlow.cli.play.tokens import sign_in
-from highlow.cli.serve import serve_privately
-from highlow.errors import CommandError
-from highlow.settings import read_settings
-from highlow.storage.schema import migrate
-from highlow.storage.urls import describe, parse_url
-from highlow.web.app import create_app
+from highlow.cli.play.account import Account
+from highlow.cli.play.addresses import parse_address, parse_game, show, spellings
+from highlow.cli.play.boards import Boards
+from highlow.cli.play.client import Client, Json
+from highlow.cli.play.levels import fetch_levels
+from highlow.cli.play.menu import Menu
+from highlow.cli.play.prompts import Prompts, Quit
+from highlow.cli.play.rounds import Round, is_over
+from highlow.cli.play.terminal import printable, say, set_up
+from highlow.errors import CommandError, HighlowError
+
+_WELCOME = """\
+Welcome to Highlow!
+I think of a number, and tell you whether each guess is too high or too low.
+Your score is your attempts plus your hints, and lower is better.
+Type hint for a clue, scores for the leaderboards, help, or quit."""
 
 
-def play(url: str | None, difficulty: str | None, name: str | None) -> None:
-    terminal = Terminal()
+def play(url: str | None, difficulty: str | None, name: str | None, game: str | None) -> None:
+    set_up()
     try:
+        linked_url, game_id = (None, None) if game is None else parse_game(game)
         with ExitStack() as stack, suppress(Quit):
-            client, server = _connect(stack, url)
-            rounds = Rounds(client, terminal)
-            chosen = None if difficulty is None else rounds.find_difficulty(difficulty)
-            rounds.play(chosen, None if name is None else sign_in(client, server, name))
-        terminal.say("Thanks for playing!")
+            _play(stack, linked_url if url is None else url, difficulty, name, game_id)
+        say("Thanks for playing!")
     except EOFError:
-        terminal.say("\nEnd of input. Thanks for playing!")
+        say("End of input. Thanks for playing!")
     except KeyboardInterrupt:
-        terminal.say("\nStopped. Thanks for playing!")
+        say("Stopped. Thanks for playing!")
         sys.exit(130)
     except CommandError as error:
         raise CommandError(printable(str(error))) from None
+    except (HighlowError, BrokenPipeError):
+        raise  # `main` words the first, and Typer leaves quietly on the second.
+    except Exception as error:  # Most likely an answer that only looks like Highlow's.
+        raise CommandError(printable(f"Cannot go on, after an unexpected {error!r}")) from None
 
 
-def _connect(stack: ExitStack, url: str | None) -> tuple[Client, str]:
-    """A client, and a lasting name for its server."""
-    if url is not None:
-        client = stack.enter_context(closing(Client(url)))
-        return client, client.url
-    settings = read_settings()
-    database = parse_url(settings.database_url)
-    migrate(database)  # The app would, but here a failure is one line.
-    url = stack.enter_context(serve_privately(create_app(settings, serving=False)))
-    return stack.enter_context(closing(Client(url))), describe(database)
+def _play(
+    stack: ExitStack, url: str | None, difficulty: str | None, name: str | None, game_id: str | None
+) -> None:
+    database = None
+    if url is None:
+        from highlow.cli.play.local import serve_locally
+
+        url, database = stack.enter_context(serve_locally())
+    address = parse_address(url)
+    client = stack.enter_context(closing(Client(address)))
+    levels = fetch_levels(client)
+    boards = Boards(client, list(levels))
+    prompts = Prompts(boards)
+    menu = Menu(client, prompts, levels, difficulty)
+    if database:
+        # This server is this very process, so any kept token can safely be tried on it.
+        account = Account(client, prompts, database, trusted=None)
+        resume_command = "highlow play --game"
+    else:
+        server = show(client.address)
+        account = Account(client, prompts, server, spellings(address) + spellings(client.address))
+        resume_command = f"highlow play --url {shlex.quote(server)} --game"
+
+    game = client.get(f"/games/{game_id}") if game_id else None
+    player = _sign_in(account, name, game)
+    guest = "a guest (--name puts you on the leaderboards)"
+    say(*_WELCOME.splitlines(), f"You are playing as {player['name'] if player else guest}.")
+    while True:
+        Round(client, prompts, boards, game or menu.next_game(resume_command)).play(resume_command)
+        say()
+        if not prompts.confirm("Play again?", default=False):
+            return
+        game = None
+
+
+def _sign_in(account: Account, name: str | None, game: Json) -> Json:
+    """The player, or `None` for a guest. A player's unfinished game needs that player."""
+    owner = game["player"] if game and not is_over(game) else None
+    if name is not None:
+        player = account.sign_in(name)
+    else:
+        player = account.recall(owner["name"]) if owner else None
+    if owner and not (player and player["id"] == owner["id"]):
+        raise CommandError(
+            f"This game is {owner['name']}'s, and only they can play it. "
+            f"If that is you, use --name {shlex.quote(owner['name'])}"
+        )
+    return player

@@ -1,38 +1,51 @@
-"""Printing and asking. Rich leaves colour out for a pipe, and under NO_COLOR."""
+"""Printing and reading lines. Rich leaves colour out for a pipe, and under NO_COLOR."""
 
 import io
 import re
 import sys
+from contextlib import suppress
+from getpass import getpass
+from importlib import import_module
 
 from rich.console import Console
 
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+# Controls, line breaks, the marks that reorder a line, and surrogates.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
-class Quit(Exception):
-    """The player typed `quit`."""
+def set_up() -> None:
+    sys.stdin = sys.stdin or io.StringIO()  # Closed input is input that has ended.
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A name need not fit the terminal's encoding.
+    if is_interactive():
+        with suppress(ImportError):  # Windows has none: its console edits lines itself.
+            import_module("readline")  # Once it is loaded, `input` edits lines with it.
+
+
+def is_interactive() -> bool:
+    """Whether a person is typing. A script cannot answer a question that it does not expect."""
+    return sys.stdin.isatty()
 
 
 def printable(text: str) -> str:
-    """Text from a server must not be able to steer the terminal."""
-    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
+    """The text as one line that cannot steer the terminal, whoever wrote it."""
+    return _UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-class Terminal:
-    def __init__(self) -> None:
-        for stream in (sys.stdin, sys.stdout):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="replace")  # A name need not fit the terminal's encoding.
-        self._console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+def say(*lines: str, colour: str | None = None) -> None:
+    _console.print("\n".join(map(printable, lines)), style=colour)
 
-    def say(self, text: str = "", colour: str | None = None) -> None:
-        self._console.print(printable(text), style=colour)
 
-    def ask(self, prompt: str) -> str:
-        """The answer, in lower case and trimmed."""
-        answer = input(printable(prompt)).strip().removeprefix("\N{BYTE ORDER MARK}")
-        if not sys.stdin.isatty():
-            self.say(answer)  # Nothing echoes piped input, and the output should still read well.
-        if answer.lower() in ("quit", "q", "exit"):
-            raise Quit
-        return answer.lower()
+def read(prompt: str, *, hidden: bool = False) -> str:
+    """One trimmed line. A hidden one is neither shown nor kept for the up arrow."""
+    try:
+        line = (getpass if hidden else input)(printable(prompt))
+    except (EOFError, KeyboardInterrupt):
+        say()
+        raise
+    line = line.removeprefix("\N{BYTE ORDER MARK}").strip()
+    if not is_interactive():
+        say(line)  # Nothing echoes piped input, and the output should still read well.
+    return line

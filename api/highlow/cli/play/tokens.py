@@ -1,52 +1,103 @@
-"""Remembering who one is, on each server."""
+"""tokens.json: tokens by server, then by name."""
 
 import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from platformdirs import user_config_path
 from pydantic import TypeAdapter, ValidationError
 
-from highlow.cli.play.client import Client, Json, Refused
 from highlow.errors import CommandError
 
-Tokens = dict[str, dict[str, str]]  # By server, then by name.
+Tokens = dict[str, dict[str, str]]
+
+_OLD = " OLD "  # Marks a name's earlier tokens. No name's key has a capital.
 
 
-def sign_in(client: Client, server: str, name: str) -> Json:
-    """Give the client this player's token, signing up if there is none that works."""
-    file = user_config_path("highlow", appauthor=False) / "tokens.json"
-    tokens = _load(file)
-    known, key = tokens.setdefault(server, {}), " ".join(name.casefold().split())
-    client.token = known.get(key)
-    if client.token:
-        try:
-            return client.get("/players/me")
-        except Refused as refusal:
-            if refusal.code != "invalid_token":
-                raise
-    _save(file, tokens)  # Fail now, not when the name is taken and its token has nowhere to go.
-    player = client.post("/players", name=name)
-    client.token = known[key] = player["token"]
-    _save(file, tokens)
-    return player
+def file() -> Path:
+    return user_config_path("highlow", appauthor=False) / "tokens.json"
 
 
-def _load(file: Path) -> Tokens:
+def key(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def pick_out(text: str) -> str | None:
+    """The token in pasted text, which may come with quotes, `Bearer` or its whole line."""
+    found: list[str] = re.findall(r"hl_[\w-]+", text, re.ASCII)
+    return found[-1] if found else None
+
+
+def kept(servers: list[str] | None) -> list[tuple[str, str]]:
+    """Each token for these servers, or for all with `None`, after its name's key."""
+    return [
+        (key(label.partition(_OLD)[0]), token)
+        for server, known in _load().items()
+        if servers is None or server.rstrip("/") in servers
+        for label, text in known.items()
+        if (token := pick_out(text))
+    ]
+
+
+def keep(server: str, name: str, token: str) -> None:
+    """File a token. The name's earlier one stays: the server may be on the wrong database today."""
+    with _editing(server) as known:
+        _drop(known, token)
+        label, number = key(name), 1
+        while f"{label}{_OLD}{number}" in known:
+            number += 1
+        if label in known:
+            known[f"{label}{_OLD}{number}"] = known[label]
+        known[label] = token
+
+
+def forget(server: str, token: str) -> None:
+    with _editing(server) as known:
+        _drop(known, token)
+
+
+def require_writable(server: str) -> None:
+    with _editing(server):
+        pass
+
+
+def _drop(known: dict[str, str], token: str) -> None:
+    for label in [label for label, each in known.items() if each == token]:
+        del known[label]
+
+
+def _load() -> Tokens:
     try:
-        return TypeAdapter(Tokens).validate_json(file.read_text("utf-8-sig"))
+        return TypeAdapter(Tokens).validate_json(file().read_text("utf-8-sig"))
     except FileNotFoundError:
         return {}
     except (OSError, UnicodeDecodeError, ValidationError):
-        raise CommandError(f"Cannot read the tokens in {file}. Mend or delete it.") from None
+        raise CommandError(f"Cannot read the tokens in {file()}. Mend or move it.") from None
 
 
-def _save(file: Path, tokens: Tokens) -> None:
+@contextmanager
+def _editing(server: str) -> Iterator[dict[str, str]]:
+    """Gives a server's tokens, and saves what is made of them."""
+    path = file().resolve()
     try:
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A temporary file is its owner's alone, and a rename never leaves half a file.
-        with NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
-            json.dump(tokens, draft, indent=2)
-        Path(draft.name).replace(file)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with path.with_suffix(".lock").open("a") as lock:
+            if sys.platform != "win32":
+                import fcntl
+
+                fcntl.flock(lock, fcntl.LOCK_EX)  # Or one of two sign-ups at once loses its token.
+            tokens = _load()
+            yield tokens.setdefault(server, {})
+            # A temporary file is its owner's alone, and a rename never leaves half a file.
+            with NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+                json.dump(tokens, draft, indent=2)
+                draft.flush()
+                os.fsync(draft.fileno())
+            Path(draft.name).replace(path)
     except OSError as error:
-        raise CommandError(f"Cannot keep the token in {file}: {error.strerror}.") from None
+        raise CommandError(f"Cannot keep the token in {path}: {error.strerror}.") from None
