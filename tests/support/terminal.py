@@ -1,0 +1,97 @@
+"""`highlow play` in a pseudo-terminal or a pipe, and what may stand between it and a server."""
+
+import os
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from urllib.parse import urlsplit
+
+import httpx
+import pexpect
+
+from tests.support.processes import HIGHLOW, run
+
+
+class Terminal(pexpect.spawn):
+    def __init__(self, *flags, **environment):
+        super().__init__(
+            HIGHLOW[0],
+            [*HIGHLOW[1:], "play", *flags],
+            env=os.environ | {"TERM": "xterm", "INPUTRC": os.devnull} | environment,
+            encoding="utf-8",
+            timeout=60,
+        )
+        self.delaybeforesend = None
+        self.screen = ""
+
+    def hear(self, *texts):
+        for text in texts:
+            self.expect_exact(text)
+            self.screen += self.before + text
+
+    def answer(self, *texts, with_):
+        self.hear(*texts)
+        self.sendline(with_)
+
+    def interrupt(self):
+        """Python misses a Ctrl-C that comes between its prompt and its wait for a key."""
+        self.sendintr()
+        if self.expect(["(?=Stopped)", pexpect.TIMEOUT], timeout=10):
+            self.sendintr()
+            self.expect("(?=Stopped)")
+        self.screen += self.before
+
+    def end(self):
+        """The exit status."""
+        self.expect(pexpect.EOF)
+        self.screen += self.before
+        assert "Traceback" not in self.screen
+        return self.wait()
+
+
+def piped(*flags, typed="", **options):
+    """The output of a run that goes well."""
+    result = run("play", *flags, input=typed, **options)
+    assert (result.returncode, result.stderr) == (0, ""), result
+    return result.stdout
+
+
+@contextmanager
+def go_between(api, meddle=lambda _request, _forward: None):
+    """A proxy to `api`, whose address and requests it gives.
+
+    `meddle` may return a response of its own, or `False` to hang up with none.
+    """
+    requests = []
+
+    def forward(request, prefix=""):
+        path = urlsplit(request.path)._replace(scheme="", netloc="").geturl().removeprefix(prefix)
+        return upstream.request(
+            request.command, path, content=request.body, headers=request.headers.items()
+        )
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self):
+            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            requests.append(self)
+            if (response := meddle(self, forward)) is None:
+                response = forward(self)
+            if response is not False:
+                self.send_response_only(response.status_code)
+                for header in response.headers.items():
+                    self.send_header(*header)
+                self.end_headers()
+                self.wfile.write(response.content)
+
+    for method in ("GET", "POST", "PATCH", "DELETE"):
+        setattr(Handler, f"do_{method}", Handler.answer)
+
+    with (
+        httpx.Client(base_url=api.url, trust_env=False, timeout=60) as upstream,
+        ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server,
+    ):
+        Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()
