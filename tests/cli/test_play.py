@@ -72,7 +72,7 @@ def test_scores_follow_the_game_and_show_the_player_below_the_top_ten(sqlite_api
     assert "Your best on unlimited: 2, set by this game! Rank 12 of 12." in output
     assert "     1      1  P9\n  ... 12 players in all\n>   12      2  Sam\n" in output
     assert "Best scores on hard: lower is better\n  Nobody yet." in output
-    assert "Choose 1 to 5" in output
+    assert "Type scores and one of easy" in output
 
 
 def test_skill_and_rank_follow_each_game_and_lead_the_scores(sqlite_api):
@@ -100,6 +100,13 @@ def test_arrow_keys_edit_the_line_and_recall_the_last(sqlite_api):
         child.answer("greater than 50", "from 51 to 100: ", with_=f"{UP}{BACKSPACE}5")
         child.hear("greater than 55")
     assert "^[" not in child.screen
+
+
+def test_a_long_answer_is_wrapped_between_words(sqlite_api):
+    with Terminal("--url", sqlite_api.url, "--difficulty", "easy", COLUMNS="80") as child:
+        child.answer("from 1 to 100: ", with_="80")
+        child.answer("from 1 to 79: ", with_="80")
+        child.hear("is free", "less than", "\n", "80. You have used 1 of", "from 1 to 79: ")
 
 
 def test_a_custom_game_from_the_menu_asks_again_for_what_is_refused(sqlite_api):

@@ -1,6 +1,8 @@
 """`highlow play` and what lies between it and a server."""
 
 import re
+import ssl
+import subprocess
 
 import httpx
 import pytest
@@ -46,6 +48,7 @@ def test_what_goes_wrong_is_one_line(sqlite_api):
     for flags, cause in [
         (["--url", f"http://127.0.0.1:{free_port()}"], "Cannot reach"),
         (["--url", "http://127.0.0.1:port"], "address is not valid"),
+        (["--url", f"127.0.0.1:{sqlite_api.base_url.port + 65536}"], "up to 65535"),
         (["--url", ""], "address is not valid"),
         (["--url", f"{sqlite_api.url}/docs"], "not a Highlow server"),
         (["--url", sqlite_api.url.replace("//", "//me:hush@"), "--name", "Sam"], "password"),
@@ -88,6 +91,28 @@ def test_a_redirect_on_the_same_server_is_followed_and_a_link_keeps_its_prefix(s
         (game_id,) = re.findall(rf"--url {url}/new --game (\w+)", output)
         output = piped("--game", f"{url}/new/#game={game_id}.", typed="70\n")
     assert "Your best on easy: 2, set by this game" in output
+
+
+def test_a_redirect_to_https_is_followed_with_the_token(sqlite_api, program):
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    outputs = "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
+    subprocess.run([program("openssl"), *request.split(), *outputs.split()], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("certificate.pem", "key.pem")
+    moved = []
+
+    def meddle(request, _forward):
+        return redirect(f"{secure}{request.path}") if moved else None
+
+    with (
+        go_between(sqlite_api, tls=tls) as (secure, _),
+        go_between(sqlite_api, meddle) as (plain, _),
+    ):
+        flags = "--url", plain, "--name", "Sam"
+        piped(*flags)
+        moved.append(True)
+        output = piped(*flags, typed="1\n70\n", env={"SSL_CERT_FILE": "certificate.pem"})
+    assert "Your best on easy: 1, set by this game" in output
 
 
 def test_a_redirect_to_another_server_is_named_and_gets_no_request(sqlite_api):

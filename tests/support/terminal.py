@@ -57,7 +57,7 @@ def piped(*flags, typed="", **options):
 
 
 @contextmanager
-def go_between(api, meddle=lambda _request, _forward: None):
+def go_between(api, meddle=lambda _request, _forward: None, tls=None):
     """A proxy to `api`, whose address and requests it gives.
 
     `meddle` may return a response of its own, or `False` to hang up with none.
@@ -90,8 +90,10 @@ def go_between(api, meddle=lambda _request, _forward: None):
         httpx.Client(base_url=api.url, trust_env=False, timeout=60) as upstream,
         ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server,
     ):
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}", requests
         finally:
             server.shutdown()

@@ -18,6 +18,8 @@ def parse_address(typed: str) -> URL:
         address = URL(typed if "://" in typed else f"http://{typed}")
         if address.scheme not in ("http", "https") or not address.host:
             raise ValueError("write it like http://host:8000")
+        if not 0 <= (address.port or 0) <= 65_535:  # The system would wrap it round to another.
+            raise ValueError("a port goes up to 65535")
     except (InvalidURL, ValueError) as error:
         raise CommandError(f"The server's address is not valid: {error}") from None
     return address.copy_with(query=None, fragment=None)

@@ -1,7 +1,6 @@
 """The leaderboards."""
 
 from highlow.cli.play.client import Client, Json, Refused
-from highlow.cli.play.levels import find_level
 from highlow.cli.play.terminal import say
 
 _TOP = 10
@@ -26,7 +25,10 @@ class Boards:
         return self._client.get(f"/leaderboards/{level}", limit=limit)
 
     def show(self, typed: str) -> None:
-        level = find_level(typed, self.ranked) if typed else self.current
+        level = typed or self.current
+        if level not in self.ranked:
+            say(f"Type scores and one of {', '.join(self.ranked)}.")
+            return
         if skill := self.by_skill(level, _TOP):
             _show(f"Skill on {level}: how well recent games were played", skill, "skill")
         _show(f"Best scores on {level}: lower is better", self.by_score(level, _TOP), "score")

@@ -55,7 +55,7 @@ class Round:
             say("A guest started this game, so it does not count for you.")
         if guesses := game["guesses"]:
             told = (f"{each['guess']} {each['result'].replace('_', ' ')}" for each in guesses)
-            say(f"Guessed so far: {', '.join(told)}.")
+            say(f"Guessed so far: {', '.join(told)}.", wrap=True)
         for hint in game["hints"]:
             _show_hint(hint)
 
@@ -91,7 +91,7 @@ class Round:
             case _:
                 answer = self._client.post(f"{self._path}/guesses", guess=typed)
                 self._game = answer["game"]
-                say(answer["message"], colour=_COLOURS.get(answer["result"]))
+                say(answer["message"], colour=_COLOURS.get(answer["result"]), wrap=True)
 
     def _sum_up(self) -> None:
         summary.show_result(self._game, "You")

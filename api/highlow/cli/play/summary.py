@@ -38,19 +38,19 @@ def show_review(client: Client, game: Json) -> None:
     moves = client.get(f"/games/{game['id']}/review")["moves"]
     faulty = [move for move in moves if move["grade"] != "best"]
     if len(moves) == 1:
-        say("", f"Review: {moves[0]['message']}")
+        say("", f"Review: {moves[0]['message']}", wrap=True)
     elif faulty:
         best = len(moves) - len(faulty)
         verb = "was" if best == 1 else "were"
         say("", f"Review: {best} of {len(moves)} guesses {verb} the best possible.")
         for move in faulty[:_LONGEST_REVIEW]:
-            say(f"  {move['attempt']}. {move['grade']:<8}{move['message']}")
+            say(f"  {move['attempt']}. {move['grade']:<8}{move['message']}", wrap=True)
         if len(faulty) > _LONGEST_REVIEW:
             say(f"  ... and {len(faulty) - _LONGEST_REVIEW} more.")
     elif moves:
         counts = ", ".join(str(move["remaining_before"]["count"]) for move in moves)
         say("", f"Review: perfect play. All {len(moves)} guesses were the best possible.")
-        say(f"  Numbers left before each: {counts}.")
+        say(f"  Numbers left before each: {counts}.", wrap=True)
 
 
 def _show_best(title: str, best: Json, game: Json, rank: str = "") -> None:

@@ -11,7 +11,7 @@ from rich.console import Console
 
 # Controls, line breaks, the marks that reorder a line, and surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+_console = Console(markup=False, emoji=False, highlight=False)
 
 
 def set_up() -> None:
@@ -34,8 +34,10 @@ def printable(text: str) -> str:
     return _UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def say(*lines: str, colour: str | None = None) -> None:
-    _console.print("\n".join(map(printable, lines)), style=colour)
+def say(*lines: str, colour: str | None = None, wrap: bool = False) -> None:
+    """`wrap` keeps a screen's edge from cutting a number in two. It would spoil a path to copy."""
+    text = "\n".join(map(printable, lines))
+    _console.print(text, style=colour, soft_wrap=not (wrap and _console.is_terminal))
 
 
 def read(prompt: str, *, hidden: bool = False) -> str:
