@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from highlow.cli.play import tokens
 from highlow.cli.play.addresses import parse_game
 from tests.support.api import ok
 from tests.support.processes import one_line_failure, run
@@ -65,8 +66,7 @@ def test_help_and_scores_work_at_every_prompt_and_cost_nothing(sqlite_api, world
 
 def test_scores_follow_the_game_and_show_the_player_below_the_top_ten(sqlite_api, world):
     for number in range(11):
-        sqlite_api.halve(sqlite_api.start(player := sqlite_api.sign_up(f"P{number}")), player)
-        world.win(sqlite_api, player, 1, "unlimited")
+        world.win(sqlite_api, sqlite_api.sign_up(f"P{number}"), 1, "unlimited")
     typed = "unlimited\n1\n70\nscores\nscores hard\nscores nope\n"
     output = piped("--url", sqlite_api.url, "--name", "Sam", typed=typed)
     assert "Your best on unlimited: 2, set by this game! Rank 12 of 12." in output
@@ -75,9 +75,10 @@ def test_scores_follow_the_game_and_show_the_player_below_the_top_ten(sqlite_api
     assert "Type scores and one of easy" in output
 
 
-def test_skill_and_rank_follow_each_game_and_lead_the_scores(sqlite_api):
+def test_skill_and_rank_follow_each_game_and_lead_the_scores(sqlite_api, world):
     robin = sqlite_api.sign_up("Robin")
     sqlite_api.halve(sqlite_api.start(robin), robin)
+    world.wait(seconds=1)
     typed = f"easy\n1\n70\ny\n{PERFECT_GAME}y\neasy\ngive up\nscores\n"
     output = piped("--url", sqlite_api.url, "--name", "Sam", typed=typed)
     assert re.findall("Your skill on easy: (.*)", output) == [
@@ -88,10 +89,14 @@ def test_skill_and_rank_follow_each_game_and_lead_the_scores(sqlite_api):
     assert re.search(r"Skill on easy.*\n.*\n +1 +10  Robin\n> +1 +10  Sam\n\nBest scores", output)
 
 
-def test_a_fall_in_skill_is_told(sqlite_api):
-    typed = f"{PERFECT_GAME}y\n" + "easy\ngive up\ny\n" * 10
-    output = piped("--url", sqlite_api.url, "--name", "Sam", typed=typed)
-    assert re.findall("Your skill on easy: (.*)", output)[-1] == "0, down 10. Rank 1 of 1."
+def test_a_fall_in_skill_is_told(sqlite_api, world):
+    sam = sqlite_api.sign_up("Sam")
+    tokens.keep(sqlite_api.url, "Sam", sam["token"])
+    for _ in range(10):
+        sqlite_api.halve(sqlite_api.start(sam), sam)
+    world.wait(seconds=1)
+    output = piped("--url", sqlite_api.url, "--name", "Sam", typed="easy\ngive up\n")
+    assert "Your skill on easy: 90, down 10. Rank 1 of 1." in output
 
 
 def test_arrow_keys_edit_the_line_and_recall_the_last(sqlite_api):

@@ -179,7 +179,7 @@ def test_a_lost_answer_costs_no_attempt_and_does_not_end_the_game(sqlite_api):
         child.hear("You won!", "Attempts: 2  Hints: 1")
 
 
-def test_a_server_with_no_skill_and_short_pages_is_played_on(sqlite_api):
+def test_a_server_with_no_skill_and_short_pages_is_played_on(sqlite_api, world):
     def meddle(request, forward):
         request.path = request.path.replace("/skill", "/no/such/route")
         if request.path.startswith("/players/me/games"):
@@ -189,7 +189,8 @@ def test_a_server_with_no_skill_and_short_pages_is_played_on(sqlite_api):
     with go_between(sqlite_api, meddle) as (url, _):
         flags = "--url", url, "--name", "Sam"
         piped(*flags, typed="medium\n50\n")
-        piped(*flags, typed="hard\n")
+        world.wait(seconds=1)
+        piped(*flags, typed="hard\n")  # With no move, it fills the first page and is passed over.
         output = piped(*flags, typed="1\n70\nscores\n")
     assert "unfinished medium game" in output
     assert "Your best on easy: 1, set by this game! Rank 1 of 1." in output
