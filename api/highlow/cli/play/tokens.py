@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from platformdirs import user_config_path
-from pydantic import TypeAdapter, ValidationError
 
 from highlow.errors import CommandError
 
@@ -73,11 +72,14 @@ def _drop(known: dict[str, str], token: str) -> None:
 
 def _load() -> Tokens:
     try:
-        return TypeAdapter(Tokens).validate_json(file().read_text("utf-8-sig"))
+        tokens: Tokens = json.loads(file().read_text("utf-8-sig"))
+        if all(isinstance(each, str) for known in tokens.values() for each in known.values()):
+            return tokens
     except FileNotFoundError:
         return {}
-    except (OSError, UnicodeDecodeError, ValidationError):
-        raise CommandError(f"Cannot read the tokens in {file()}. Mend or move it.") from None
+    except (OSError, ValueError, AttributeError):  # The last is for JSON of another shape.
+        pass
+    raise CommandError(f"Cannot read the tokens in {file()}. Mend or move it.")
 
 
 @contextmanager
