@@ -12,7 +12,7 @@ from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import RANKED
 from highlow.storage import games, players, tables
-from highlow.storage.database import MOST_WAITING, Database
+from highlow.storage.database import COMMIT_SECONDS, MOST_WAITING, Database
 from highlow.storage.engines import LONGEST_LOG, SERVER
 from highlow.storage.schema import migrate
 from highlow.storage.urls import parse_url
@@ -204,3 +204,21 @@ def test_a_statement_built_once_takes_more_columns_a_limit_and_returning(databas
         assert await database.write(work) == ("changed", 70)
 
     run(database_url, scenario)
+
+
+def test_a_write_stored_while_the_loop_stood_still_is_not_refused(database_url):
+    async def scenario(database):
+        begun = Event()
+
+        def work(connection):
+            begun.set()
+            time.sleep(0.2)
+            return add("a")(connection)
+
+        write = asyncio.create_task(database.write(work))
+        while not begun.is_set():
+            await asyncio.sleep(0)
+        time.sleep(2.1 + COMMIT_SECONDS)
+        assert await write == "a"
+
+    run(database_url, scenario, SERVER._replace(transaction=2))

@@ -105,7 +105,8 @@ def test_writes_that_a_frozen_server_answers_with_503_are_not_stored(database_ur
             lock.enter_context(games_locked(database_url))
             for client, game in zip(clients, games, strict=True):
                 client.sendall(guess_headers(game) + GUESS)
-            ok(api.get("/health"))
+            for _ in range(5):  # By then it has read them all.
+                ok(api.get("/health"))
             with frozen([server.process.pid]):
                 lock.close()
                 time.sleep(SERVER.transaction + COMMIT_SECONDS)

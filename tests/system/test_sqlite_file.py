@@ -71,7 +71,7 @@ def test_a_second_server_is_refused_until_the_first_is_gone(sqlite_url, file, tm
 
 def test_plain_uvicorn_with_two_workers_is_refused(tmp_path):
     command = [sys.executable, "-m", "uvicorn", "--factory", "highlow:create_app", "--port=0"]
-    command += ["--workers=2", "--timeout-worker-healthcheck=60"]
+    command += ["--workers=2", "--timeout-worker-healthcheck=15"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert "Another server is running" in result.stderr
     assert "Traceback" not in result.stderr

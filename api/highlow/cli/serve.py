@@ -19,7 +19,7 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from highlow.cli.listening import address_of, allow_more_connections, listen
-from highlow.cli.protocol import MOST_UNREAD_BYTES, BoundedProtocol
+from highlow.cli.protocol import MOST_UNREAD_BYTES
 from highlow.errors import CommandError
 from highlow.settings import read_settings
 from highlow.storage.schema import prepare_to_serve
@@ -30,11 +30,11 @@ UVICORN_OPTIONS: dict[str, Any] = {
     "access_log": False,  # The app logs each request itself, with its id.
     "server_header": False,
     # On h11: httptools bounds neither headers nor pipelined requests, and loses some bodies.
-    "http": BoundedProtocol,
+    "http": "highlow.cli.protocol:BoundedProtocol",
     "h11_max_incomplete_event_size": MOST_UNREAD_BYTES,
     "ws": "none",
     "timeout_graceful_shutdown": 28,  # Longer than a request and its time with the database.
-    "timeout_worker_healthcheck": 60,  # A slow machine takes long to start one.
+    "timeout_worker_healthcheck": 30,  # A slow machine takes long to start one.
     "log_config": {
         "version": 1,
         "disable_existing_loggers": False,

@@ -64,14 +64,18 @@ class Database:
         if self._waiting[runner] >= MOST_WAITING:
             raise StorageUnavailable(f"{MOST_WAITING} requests are waiting already")
         self._waiting[runner] += 1
-        # The database's own timeouts are no help when the database itself is frozen.
-        seconds = self._seconds + COMMIT_SECONDS
+        job = Job(work, time.monotonic() + self._seconds, rows)
+        answer = asyncio.ensure_future(runner.submit(job))
         try:
-            async with asyncio.timeout(seconds):
-                return await runner.submit(Job(work, time.monotonic() + self._seconds, rows))
-        except TimeoutError:
-            raise StorageUnavailable(f"no answer in {seconds} seconds") from None
+            # The database's own timeouts are no help when the database itself is frozen. The
+            # second wait is for an answer that came in time, while this process stood still.
+            for seconds in (self._seconds + COMMIT_SECONDS, 0.1):
+                await asyncio.wait([answer], timeout=seconds)
+                if answer.done():
+                    return answer.result()
+            raise StorageUnavailable("the database did not answer in time")
         finally:
+            answer.cancel()
             self._waiting[runner] -= 1
 
     def __enter__(self) -> Self:

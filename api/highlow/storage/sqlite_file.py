@@ -61,11 +61,13 @@ class SqliteFile:
 
     def check(self) -> None:
         """Refuse to go on once a commit would miss the file that the next start will read."""
-        if self._fault is None and (fault := self._find_fault()):
-            self._fault = (
-                f"{self._file} {fault} while in use. Stop, restore it if need be, and restart"
-            )
-            logger.error("%s", self._fault)
+        if self._identify() != self._identity:
+            self._fail("or its log was deleted or replaced")
+            if self._claim:  # Empty the log, which would corrupt a new file under the old name.
+                with suppress(sqlite3.Error):
+                    self._driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        elif self._claim and self._file.stat().st_mtime_ns != self._changed_at:
+            self._fail("was written to by another program")
         self.require_no_fault()
 
     def require_no_fault(self) -> None:
@@ -88,15 +90,12 @@ class SqliteFile:
         if self._claim:
             self._claim.release()
 
-    def _find_fault(self) -> str | None:
-        if self._identify() != self._identity:
-            if self._claim:  # Empty the log, which would corrupt a new file under the old name.
-                with suppress(sqlite3.Error):
-                    self._driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            return "or its log was deleted or replaced"
-        if self._claim and self._file.stat().st_mtime_ns != self._changed_at:
-            return "was written to by another program"
-        return None
+    def _fail(self, what: str) -> None:
+        if self._fault is None:
+            self._fault = (
+                f"{self._file} {what} while in use. Stop, restore it if need be, and restart"
+            )
+            logger.error("%s", self._fault)
 
     def _identify(self) -> list[tuple[int, int]] | None:
         with suppress(OSError):

@@ -67,12 +67,11 @@ class SqliteWriter:
 
     def _commit(self, batch: list[_Ticket]) -> None:
         try:
-            self._file.require_no_fault()
+            self._file.check()
             with self._engine.begin() as connection:
                 for ticket in batch:
                     _run(connection, ticket)
                 batch[0].job.require_in_time()  # The first has waited longest.
-                self._file.check()
         except _HalfDone:
             if others := [each for each in batch if each is not ticket]:
                 self._commit(others)

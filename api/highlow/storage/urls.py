@@ -61,9 +61,10 @@ def _postgres_url(text: str) -> URL:
 
 
 def _spellings(text: str) -> list[str]:
-    """The text, and then the same with a bare % or / in its password, or = in a value, escaped."""
+    """The text, and then the same with escapes that libpq needs and SQLAlchemy does not."""
     with suppress(ArgumentError, ValueError):
-        return [text, make_url(text).render_as_string(hide_password=False)]
+        start, mark, query = make_url(text).render_as_string(hide_password=False).partition("?")
+        return [text, f"{start}{mark}{query.replace('+', ' ')}".replace(" ", "%20")]
     return [text]
 
 
