@@ -1,11 +1,13 @@
 """Behind a real nginx, configured as the docs say."""
 
 import subprocess
+from contextlib import suppress
 
 import httpx
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
+from tests.browser.playing import choose_name, guess, open_account, press, start, stored
 from tests.support.docs import code_blocks
 from tests.support.postgres import free_port
 from tests.support.processes import Server, is_listening, wait_for
@@ -21,22 +23,31 @@ http {{
     server {{ listen 127.0.0.1:{port}; {location} }}
 }}
 """
+PASS = "proxy_pass http://127.0.0.1:8000/;"
+
+# A password at the proxy, and what the proxy does with the header that carries it.
+LOGIN = {"username": "door", "password": "open"}
+PASSES_IT_ON = "auth_basic Highlow; auth_basic_user_file passwords;"
+KEEPS_IT = f'{PASSES_IT_ON} proxy_set_header Authorization "";'
 
 
 @pytest.fixture
-def proxied(program, sqlite_url, tmp_path):
-    """The server, and its address through the proxy."""
+def proxied(request, program, sqlite_url, tmp_path):
+    """The server, and its address through the proxy. A parameter adds to the location."""
     nginx, port = program("nginx"), free_port()
     settings = {"HIGHLOW_ROOT_PATH": "/highlow", "HIGHLOW_SIGNUP_RATE_LIMIT": "1/hour"}
     with Server(sqlite_url, env=settings) as server:
-        (location,) = code_blocks("docs/operating.md", "nginx")
+        (location,) = [each for each in code_blocks("docs/operating.md", "nginx") if PASS in each]
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         config = NGINX.format(
             port=port,
             folders=" ".join(f"{kind}_temp_path {tmp_path};" for kind in kinds),
-            location=location.replace("http://127.0.0.1:8000", server.api.url),
+            location=location.replace(
+                PASS, f"proxy_pass {server.api.url}/; {getattr(request, 'param', '')}"
+            ),
         )
         (tmp_path / "nginx.conf").write_text(config)
+        (tmp_path / "passwords").write_text("{username}:{{PLAIN}}{password}".format(**LOGIN))
         with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
             try:
                 wait_for(lambda: is_listening(port))
@@ -67,11 +78,76 @@ def test_location_swagger_and_the_page_keep_the_prefix(proxied, browser):
     assert response.headers["location"] == f"/highlow/games/{response.json()['id']}"
     with browser.new_page() as page:
         page.goto(url)
-        page.get_by_role("button", name="Hard").click()
-        expect(page.locator("#attempts")).to_have_text("0 of 3")
+        choose_name(page, "Sam")
+        press(page, "Set a number for a friend")
+        page.locator("#chosen").fill("42")
+        press(page, "Make the link")
+        link = page.get_by_label("The link to send").input_value()
+        assert link.startswith(f"{url}/#game=")
+        page.goto(link)
+        guess(page, 42, "Correct")
+        press(page, "Menu", "Hard", "Give up", "Give up")
+        expect(page.locator("#board tr.me td")).to_have_text(["1", "Sam", "0"])
+        assert page.evaluate("localStorage.getItem('highlow:/highlow/:token')").startswith("hl_")
         page.get_by_role("link", name="API docs").click()
         page.get_by_text("Check the database").click()
         page.get_by_role("button", name="Try it out").click()
         with page.expect_response(f"{url}/health/ready") as answer:
             page.get_by_role("button", name="Execute").click()
         assert answer.value.ok
+
+
+def log_in(page):
+    """Answers the browser's password prompts as a patient person would, and lists them."""
+    prompts, session = [], page.context.new_cdp_session(page)
+
+    def answer(event):
+        prompts.append(event["request"]["url"])
+        reply = {"response": "ProvideCredentials", **LOGIN}
+        if len(prompts) > 5:
+            reply = {"response": "CancelAuth"}
+        session.send(
+            "Fetch.continueWithAuth",
+            {"requestId": event["requestId"], "authChallengeResponse": reply},
+        )
+
+    def let_pass(event):
+        with suppress(Error):  # The page has been left.
+            session.send("Fetch.continueRequest", {"requestId": event["requestId"]})
+
+    session.on("Fetch.authRequired", answer)
+    session.on("Fetch.requestPaused", let_pass)
+    session.send("Fetch.enable", {"handleAuthRequests": True})
+    return prompts
+
+
+@pytest.mark.parametrize("proxied", [PASSES_IT_ON], indirect=True, ids=["basic"])
+def test_a_proxy_that_passes_its_password_on_is_named_and_nothing_loops(proxied, browser):
+    _, url = proxied
+    with browser.new_page() as page:
+        prompts, asked = log_in(page), []
+        page.on("request", lambda request: asked.append(request.url))
+        page.goto(f"{url}/")
+        expect(page.get_by_role("alert")).to_contain_text("Basic authentication")
+        press(page, "Easy")
+        expect(page.get_by_role("alert")).to_contain_text("Basic authentication")
+        page.wait_for_load_state("networkidle")
+        assert (asked.count(f"{url}/games"), prompts) == (1, [f"{url}/"])
+
+
+@pytest.mark.parametrize("proxied", [KEEPS_IT], indirect=True, ids=["basic"])
+def test_a_proxy_that_refuses_tokens_asks_once_and_costs_no_token(proxied, browser):
+    server, url = proxied
+    token = server.api.sign_up("Sam")["token"]
+    with browser.new_page() as page:
+        prompts = log_in(page)
+        page.goto(f"{url}/")
+        page.evaluate("token => localStorage.setItem('highlow:/highlow/:token', token)", token)
+        page.reload()
+        expect(page.get_by_role("alert")).to_contain_text("does not let a player's token through")
+        page.wait_for_load_state("networkidle")
+        assert (stored(page, "token"), prompts) == (token, [f"{url}/"])
+        open_account(page)
+        press(page, "Sign out", "Sign out")
+        start(page, "Easy")
+        guess(page, 50, "50")

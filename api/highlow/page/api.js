@@ -1,50 +1,85 @@
-// Requests, and what the browser remembers between visits.
+// Requests to the server, and the ways in which they fail.
 
-export class Refusal extends Error {
-  constructor(problem) {
-    super(problem.errors.length === 1 ? problem.errors[0].detail : problem.detail);
-    this.code = problem.code;
+import { state } from "./state.js";
+
+// A failure whose message is written for the player.
+export class Trouble extends Error {}
+
+export class Refusal extends Trouble {
+  constructor({ code, detail, errors }) {
+    super(errors[0]?.detail ?? detail);
+    this.code = code;
+    this.field = errors[0]?.field;
   }
 }
 
-export class Unreachable extends Error {}
-
-// Several servers can share an origin under different prefixes.
-const prefix = `highlow:${location.pathname}:`;
-const thisVisit = new Map();
-
-export function recall(key) {
-  try {
-    return localStorage.getItem(prefix + key);
-  } catch {
-    return thisVisit.get(key) ?? null;
-  }
-}
-
-export function remember(key, value) {
-  try {
-    if (value === null) localStorage.removeItem(prefix + key);
-    else localStorage.setItem(prefix + key, value);
-  } catch {
-    thisVisit.set(key, value); // The browser allows no storage.
-  }
-}
+const LOST = "The server cannot be reached. Your games are safe there.";
+const PROXY_REFUSES =
+  "A proxy in front of this server wants a login of its own. Reload the page. If this stays, " +
+  "the proxy does not let a player's token through: tell its operator, or sign out to play as a guest.";
+const PROXY_INTRUDES =
+  "A proxy passes its own login (Basic authentication) on to this server, which takes it for " +
+  "a wrong token. Ask its operator to send on only Bearer headers.";
 
 // `path` has no leading slash, so that it stays under the page's prefix.
-export async function request(method, path, body) {
-  const token = recall("token");
+export async function request(method, path, options = {}) {
+  const { body, token = state.refused ? null : state.token, patient = false } = options;
   let response, answer;
   try {
     response = await fetch(path, {
       method,
       headers: token ? { Authorization: `Bearer ${token}` } : {},
+      credentials: token && (await isBehindPassword()) ? "omit" : "same-origin",
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(15_000),
+      signal: patient ? null : AbortSignal.timeout(15_000),
     });
-    answer = await response.json();
+    answer = response.status === 204 ? null : await response.json();
   } catch {
-    throw new Unreachable();
+    throw new Trouble(response?.status === 401 ? PROXY_REFUSES : LOST);
   }
   if (response.ok) return answer;
-  throw answer?.code ? new Refusal(answer) : new Unreachable();
+  if (!Array.isArray(answer?.errors) || !answer.code) {
+    throw new Trouble(response.status === 401 ? PROXY_REFUSES : LOST);
+  }
+  if (answer.code === "invalid_token" && (!token || answer.detail.includes("Basic"))) {
+    throw new Trouble(PROXY_INTRUDES);
+  }
+  throw new Refusal(answer);
+}
+
+// A token takes the place of a proxy's password, so the browser would ask for that without end.
+// Omitting credentials stops it, but is only for such a proxy: others need their cookies.
+let behindPassword;
+
+async function isBehindPassword() {
+  behindPassword ??= await fetch("difficulties", {
+    credentials: "omit",
+    signal: AbortSignal.timeout(15_000),
+  }).then(
+    ({ headers }) => /^Basic/i.test(headers.get("WWW-Authenticate")),
+    () => undefined,
+  );
+  return behindPassword;
+}
+
+// The first `wanted` items of a list that pass `test`, and whether the list goes on.
+export async function requestList(path, query, wanted, test = () => true) {
+  const items = [];
+  let page;
+  do {
+    const rest = { limit: Math.min(wanted, 100), cursor: page?.next_cursor ?? "" };
+    page = await request("GET", `${path}?${new URLSearchParams({ ...query, ...rest })}`);
+    items.push(...page.items.filter(test));
+  } while (page.next_cursor && items.length < wanted);
+  const hasMore = !!page.next_cursor || items.length > wanted;
+  return { ...page, items: items.slice(0, wanted), hasMore };
+}
+
+export async function findGame(id) {
+  try {
+    return await request("GET", `games/${id}`, { token: null });
+  } catch (error) {
+    if (error.code === "game_not_found") return null;
+    throw error;
+  }
 }

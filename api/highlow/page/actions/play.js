@@ -1,0 +1,108 @@
+// Starting a game and moving in it. Each may be tried again: a move sent twice counts once.
+
+import { request } from "../api.js";
+import { countsForSkill, isOver, statsAt } from "../facts.js";
+import { go, keepGame, state, store, update } from "../state.js";
+import { loadPanels } from "./panels.js";
+import { act, refresh } from "./queue.js";
+import { loadPlayer, openGame, sync } from "./sync.js";
+import { blameForm } from "./trouble.js";
+
+// The game is not as it is shown: it was played on elsewhere, or removed.
+const OUT_OF_DATE = ["game_over", "game_not_found", "no_hint_left"];
+
+export function show(screen) {
+  act(() => {
+    go(screen);
+    refresh();
+  });
+}
+
+export function start(settings) {
+  act(async () => {
+    try {
+      const game = await request("POST", "games", { body: settings });
+      keepGame(game);
+      openGame(game);
+      refresh();
+    } catch (error) {
+      blameForm("setup", error);
+    }
+  });
+}
+
+export function playAgain() {
+  const { difficulty, min, max, max_attempts } = state.game;
+  start({ difficulty, min, max, max_attempts });
+}
+
+// With a token, the game would be its maker's alone to move in.
+export function setForFriend(settings) {
+  act(async () => {
+    try {
+      update({ friendsGame: await request("POST", "games", { body: settings, token: null }) });
+    } catch (error) {
+      blameForm("setup", error);
+    }
+  });
+}
+
+// The text goes as it was typed: the server judges it, and a refused guess is free.
+export function guess(text, { onSend, onFailure }) {
+  const move = moveOf("guesses", { guess: text }, (answer) => {
+    const praise = answer.personal_best ? " That is your best!" : "";
+    const record = answer.server_best ? " That is the server's record!" : praise;
+    return { text: answer.message + record, tone: answer.result };
+  });
+  act(async () => {
+    onSend();
+    try {
+      await move();
+    } catch (error) {
+      onFailure();
+      if (!error.field) throw error;
+      const free = error.code === "guess_out_of_range" ? "" : " This one cost nothing.";
+      update({ message: { text: error.message + free, tone: "hinted" } });
+    }
+  });
+}
+
+export function takeHint() {
+  const { hints, hints_left } = state.game;
+  const tell = ({ message }) => ({ text: message, tone: "hinted" });
+  if (hints_left) act(moveOf("hints", { hint_number: hints.length + 1 }, tell));
+}
+
+export function giveUp() {
+  act(moveOf("give-up", undefined, () => null));
+}
+
+// A move in the game that is shown now, whatever is shown by the time that it is sent.
+function moveOf(route, body, tell) {
+  const before = state.game;
+  const skillBefore = statsAt(state, before.difficulty)?.skill ?? 0;
+  return async () => {
+    keepGame(before);
+    let answer;
+    try {
+      answer = await request("POST", `games/${before.id}/${route}`, { body });
+    } catch (error) {
+      if (OUT_OF_DATE.includes(error.code)) return sync();
+      throw error;
+    }
+    const game = answer.game ?? answer;
+    if (state.game?.id === game.id) {
+      update({ game, receivedAt: performance.now(), message: tell(answer), dialog: null });
+    }
+    if (isOver(game)) await takeStock(game, skillBefore);
+  };
+}
+
+async function takeStock(game, from) {
+  loadPanels();
+  await loadPlayer();
+  if (!countsForSkill(state, game)) return;
+  const { skill: to, played } = statsAt(state, game.difficulty);
+  const { id, difficulty, player } = game;
+  store({ skill: JSON.stringify({ game: id, player: player.id, difficulty, played, from, to }) });
+}

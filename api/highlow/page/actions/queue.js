@@ -1,0 +1,48 @@
+// Jobs run one at a time, so that a late answer never draws over a newer one.
+
+import { Trouble } from "../api.js";
+import { isStoredToken, state, update } from "../state.js";
+import { sync } from "./sync.js";
+import { explain, warn } from "./trouble.js";
+
+class AccountChanged extends Trouble {}
+
+let queue = Promise.resolve();
+let refreshIsDue = false;
+
+// Does what the player asked for, unless their last request is still on its way.
+export function act(action) {
+  if (state.busy) return;
+  const { token } = state;
+  update({ busy: true, trouble: null, note: null });
+  queue = queue.then(async () => {
+    try {
+      requireAccount(token);
+      await action();
+    } catch (error) {
+      if (error instanceof AccountChanged) refresh().then(() => warn(error.message));
+      else explain(error, action);
+    }
+    update({ busy: false });
+  });
+}
+
+// What was asked for as one player is never done as another.
+export function requireAccount(token) {
+  if (isStoredToken(token)) return;
+  throw new AccountChanged("Another tab has changed who is playing, so that was not done.");
+}
+
+export function refresh() {
+  if (refreshIsDue) return queue;
+  refreshIsDue = true;
+  queue = queue.then(async () => {
+    refreshIsDue = false;
+    try {
+      await sync();
+    } catch (error) {
+      explain(error, sync);
+    }
+  });
+  return queue;
+}

@@ -1,0 +1,56 @@
+// The leaderboards, and the server's records.
+
+import { byId, element, fill, nameOf, reveal } from "./dom.js";
+import { capitalize, count, moment, number } from "./words.js";
+
+const SKILL = "Skill is how well the last ten games were guessed, from 0 to 100.";
+const SCORE = "Each player's best win. Lower is better, and it is largely luck.";
+
+export function drawBoards({ levels, level, ranking, period, board, records, trouble }) {
+  const bySkill = ranking === "skill";
+  fill({
+    "board-level": levels.map(({ difficulty }) => new Option(capitalize(difficulty), difficulty)),
+    measure: bySkill ? "Skill" : "Score",
+    board: board ? rows(board) : [],
+    "board-note": board ? summary(board, bySkill) : trouble ? "Not loaded." : "Loading…",
+    "board-rule": bySkill ? SKILL : SCORE,
+    records: records?.map(({ difficulty, best }) => row(capitalize(difficulty), best)) ?? [],
+  });
+  // Setting a value, even the same one, disturbs a list that is open.
+  for (const [id, value] of Object.entries({ "board-level": level, period })) {
+    if (byId(id).value !== value) byId(id).value = value;
+  }
+  byId("by-skill").ariaPressed = bySkill;
+  byId("by-score").ariaPressed = !bySkill;
+  reveal({
+    boards: levels.length,
+    period: !bySkill,
+    "board-table": board?.total,
+    "more-rows": board?.hasMore,
+    "records-card": records?.some(({ best }) => best),
+  });
+}
+
+function rows({ items, me }) {
+  const isMine = (item) => item.player.id === me?.player.id;
+  const shown = me && !items.some(isMine) ? [...items, me] : items;
+  return shown.map((item) => row(number(item.rank), item, isMine(item) ? "me" : ""));
+}
+
+function row(label, item, className = "") {
+  const nobody = element("span", { className: "quiet" }, item ? "A guest" : "Nobody yet");
+  const cells = [label, item?.player ? nameOf(item.player.name) : nobody, item ? figure(item) : ""];
+  return element("tr", { className }, ...cells.map((cell) => element("td", {}, cell)));
+}
+
+function figure({ skill, score, game_id }) {
+  const ariaLabel = `${score}: open this game`;
+  return skill ?? element("a", { href: `#game=${game_id}`, ariaLabel }, score);
+}
+
+function summary({ total, me, ends_at }, bySkill) {
+  const nobody = `No named player has ${bySkill ? "finished a game" : "won"} here yet.`;
+  const size = total ? `${count(total, "player")}.` : nobody;
+  const end = ends_at ? ` Ends at midnight UTC, which is ${moment(ends_at)} your time.` : "";
+  return (me ? `Your rank is ${number(me.rank)} of ${size}` : size) + end;
+}

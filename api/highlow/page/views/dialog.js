@@ -1,0 +1,70 @@
+// The one dialog, which says what a step will do before it is taken.
+
+import { countsForSkill } from "../facts.js";
+import { byId, changed, fill, reveal } from "./dom.js";
+
+const DIALOGS = {
+  giveUp: (state) => ({
+    title: "Give up this game?",
+    text: `It ends, and the number is shown.${
+      countsForSkill(state, state.game) ? " It is worth 0 towards your skill." : ""
+    } To leave it for later, choose Menu instead.`,
+    agree: "Give up",
+    dismiss: "Keep playing",
+  }),
+  token: ({ tokenIsStored }) => ({
+    title: "Your token",
+    text: `It signs you in on any device, and whoever has it can play as you. ${
+      tokenIsStored
+        ? "Keep a copy: clearing this browser's data erases it."
+        : "Copy it now: this browser will not keep it."
+    }`,
+    showsToken: true,
+    dismiss: "Close",
+  }),
+  signIn: ({ token }) => ({
+    title: "Sign in",
+    text: `Paste the token of your account, and this browser plays as you.${
+      token ? " It forgets the token below, so copy that one first if you may need it." : ""
+    }`,
+    showsToken: !!token,
+    agree: "Sign in",
+  }),
+  signOut: () => ({
+    title: "Sign out?",
+    text: "This browser forgets your token. It is the only way back in, so copy it first.",
+    showsToken: true,
+    agree: "Sign out",
+  }),
+  replace: () => ({
+    title: "Replace your token?",
+    text:
+      "The old one stops working at once, on every other device too. Your name and games stay. " +
+      "Keep this page open until it shows the new one.",
+    agree: "Replace token",
+  }),
+  remove: () => ({
+    title: "Remove your account?",
+    text:
+      "Your name is freed, you leave the leaderboards, and your unfinished games are deleted. " +
+      "Finished games stay, as a guest's. This cannot be undone.",
+    agree: "Remove for good",
+  }),
+};
+
+export function drawDialog(state) {
+  const shown = DIALOGS[state.dialog]?.(state);
+  const token = shown?.showsToken ? state.token : "";
+  if (byId("dialog-copy").value !== token) byId("dialog-copy").value = token;
+  if (!changed("dialog", state.dialog)) return;
+  byId("pasted-token").value = "";
+  if (!shown) return byId("dialog").close();
+  const { title, text, agree = "", dismiss = "Cancel" } = shown;
+  const isSignIn = state.dialog === "signIn";
+  fill({ "dialog-title": title, "dialog-text": text, agree, dismiss });
+  reveal({ "own-token": token, "other-token": isSignIn, agree });
+  byId("agree").className = isSignIn ? "primary" : "danger";
+  byId("dialog").showModal();
+  // A stray Enter must do no harm.
+  byId(isSignIn ? "pasted-token" : "dismiss").focus();
+}

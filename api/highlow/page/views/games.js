@@ -1,0 +1,37 @@
+// One's own games: the unfinished ones to resume, and the recent ones to review.
+
+import { canMove, isOver, isRanked } from "../facts.js";
+import { element, fill, reveal } from "./dom.js";
+import { capitalize, count, moment, span } from "./words.js";
+
+export function drawGames(state) {
+  const { games, screen } = state;
+  const isPlaying = canMove(state);
+  const unfinished = games?.unfinished.filter(({ id }) => id !== state.game?.id) ?? [];
+  const listed = [...unfinished, ...(isPlaying ? [] : (games?.finished ?? []))];
+  reveal({
+    games: listed.length && (screen === "menu" || screen === "game"),
+    "unfinished-note": unfinished.some((game) => game.player && isRanked(game)),
+    "more-games": games?.hasMore && !isPlaying,
+  });
+  fill({ "game-list": listed.map(drawEntry) });
+}
+
+function drawEntry(game) {
+  const kind = isRanked(game) ? capitalize(game.difficulty) : `Custom, ${span(game)}`;
+  const outcome = {
+    in_progress: `unfinished after ${count(game.attempts_used, "attempt")}`,
+    won: `won with a score of ${game.score}`,
+    lost: "lost",
+    gave_up: "given up",
+  }[game.status];
+  const when = moment(game.finished_at ?? game.created_at) + (game.player ? "" : ", as a guest");
+  const link = element(
+    "a",
+    { href: `#game=${game.id}` },
+    element("span", {}, element("strong", {}, kind), `, ${outcome}`),
+    element("span", { className: "verb" }, isOver(game) ? "Review" : "Resume"),
+    element("span", { className: "quiet" }, when),
+  );
+  return element("li", {}, link);
+}

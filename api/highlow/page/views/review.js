@@ -1,0 +1,46 @@
+// After a game: each guess on its own number line, and the proof that the number never changed.
+
+import { byId, changed, element, fill, reveal } from "./dom.js";
+import { band, pin } from "./line.js";
+import { capitalize, grouped, number, percent, RESULTS } from "./words.js";
+
+const PROOFS = {
+  unchanged: ["Checked in your browser: the number never changed.", "best"],
+  matching: ["Checked in your browser: the number matches its commitment.", "best"],
+  unchecked: ["Checking that the number never changed needs HTTPS.", "slow"],
+  broken: ["The number does not match the commitment!", "mistake"],
+};
+
+export function drawReview({ game, review }) {
+  const shown = game && review?.game_id === game.id ? review : null;
+  reveal({ review: shown });
+  if (!changed("review", shown) || !shown) return;
+  const [proof, tone] = PROOFS[review.proof];
+  fill({
+    accuracy: review.moves.length
+      ? `${percent(review.accuracy)} of the guesses were the best possible.`
+      : "There was no guess to review.",
+    moves: review.moves.map((move) => drawMove(game, move)),
+    secret: game.secret,
+    nonce: game.nonce,
+    commitment: game.commitment,
+    proof,
+  });
+  byId("proof").className = tone;
+  byId("proof-details").open = tone !== "best";
+}
+
+function drawMove(game, move) {
+  const told = `Guess ${move.attempt}: ${number(move.guess)} was ${RESULTS[move.result]}`;
+  const title = element("strong", {}, told);
+  const grade = element("span", { className: `grade ${move.grade}` }, capitalize(move.grade));
+  const line = element(
+    "div",
+    { className: "line", ariaHidden: "true" },
+    band(game, move.remaining_before, "possible"),
+    band(game, move.best_guesses, "ideal"),
+    pin(game, move.guess),
+  );
+  const note = element("p", { className: "quiet" }, grouped(move.message));
+  return element("li", {}, element("div", { className: "row" }, title, grade), line, note);
+}

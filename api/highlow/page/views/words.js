@@ -1,0 +1,33 @@
+// Numbers and times as they are read.
+
+export const RESULTS = { too_high: "too high", too_low: "too low", correct: "correct" };
+
+export const capitalize = (word) => word[0].toUpperCase() + word.slice(1);
+export const number = (n) => n.toLocaleString("en");
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const span = ({ min, max }) => `${number(min)} to ${number(max)}`;
+
+// Separates the thousands in a sentence of the server's.
+export const grouped = (text) =>
+  text.replace(/\d+(\.\d+)?/g, (digits, fraction) => (fraction ? digits : number(+digits)));
+
+// Three digits would round a near certainty up to 100%.
+export const percent = (share) =>
+  share.toLocaleString("en", { style: "percent", maximumSignificantDigits: share > 0.99 ? 4 : 3 });
+
+export function moment(time) {
+  const parts = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+  return new Date(time).toLocaleString("en", parts);
+}
+
+export function duration(seconds) {
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours >= 48) return count(Math.floor(hours / 24), "day");
+  if (hours) return `${hours} h ${minutes} min`;
+  return `${minutes}:${String(Math.floor(seconds) % 60).padStart(2, "0")}`;
+}
+
+export function shift({ from, to }) {
+  if (to === from) return "unchanged";
+  return `${to > from ? "up" : "down"} ${Math.abs(to - from)}`;
+}

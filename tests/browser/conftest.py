@@ -1,0 +1,37 @@
+import pytest
+
+from tests.browser.playing import visit
+
+
+@pytest.fixture
+def expected():
+    """What the browser may complain of, such as a status. Any other complaint fails the test."""
+    return []
+
+
+@pytest.fixture
+def context(browser, sqlite_api, expected):
+    requests, errors = [], []
+    with browser.new_context(base_url=sqlite_api.url, timezone_id="Asia/Kolkata") as context:
+        context.on("request", lambda request: requests.append(request.url))
+        context.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        context.on("weberror", lambda error: errors.append(error.error.message))
+        yield context
+    assert [error for error in errors if not any(each in error for each in expected)] == []
+    assert [url for url in requests if not url.startswith(sqlite_api.url)] == []
+
+
+@pytest.fixture
+def page(context):
+    """A first visit."""
+    return visit(context)
+
+
+@pytest.fixture
+def sam(context, sqlite_api):
+    """A player whose token the browser holds from its first visit on."""
+    player = sqlite_api.sign_up("Sam")
+    with context.new_page() as blank:
+        blank.goto("/static/icon.svg")
+        blank.evaluate("token => localStorage.setItem('highlow:/:token', token)", player["token"])
+    return player

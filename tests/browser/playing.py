@@ -1,0 +1,101 @@
+"""Using the play page as a person does."""
+
+import time
+
+from playwright.sync_api import expect
+
+
+def visit(context, address="/"):
+    page = context.new_page()
+    page.goto(address)
+    expect(page.locator("#menu:visible, #game:visible")).to_be_visible()
+    return page
+
+
+def idle(page):
+    expect(page.locator("#busy")).to_be_hidden()
+
+
+def button(page, name):
+    dialog = page.get_by_role("dialog")
+    return (dialog if dialog.is_visible() else page).get_by_role("button", name=name)
+
+
+def press(page, *names):
+    """By keyboard, since a robot's clicks come fast enough to pass for double clicks."""
+    for name in names:
+        idle(page)
+        button(page, name).press("Enter")
+    idle(page)
+
+
+def start(page, difficulty):
+    press(page, difficulty)
+    expect(page.get_by_label("Your guess")).to_be_focused()
+
+
+def guess(page, text, answer):
+    page.get_by_label("Your guess").fill(str(text))
+    page.keyboard.press("Enter")
+    idle(page)
+    expect(page.locator("#message")).to_contain_text(answer)
+
+
+def choose_name(page, name):
+    page.get_by_label("Name for the leaderboard").fill(name)
+    press(page, "Save")
+
+
+def open_account(page):
+    page.get_by_text("Account", exact=True).press("Enter")
+
+
+def sign_in(page, token):
+    press(page, "Sign in with a token")
+    page.get_by_label("Token to sign in with").fill(token)
+    press(page, "Sign in")
+
+
+def stored(page, key):
+    return page.evaluate("key => localStorage.getItem(`highlow:${location.pathname}:${key}`)", key)
+
+
+def come_back(page):
+    """What a browser tells a tab that is shown again. A headless one never hides any."""
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
+def click_twice(page, target, between, counts=(1, 2), gap=0.2):
+    """Two clicks on one spot, stamped `gap` seconds apart however long `between` waits."""
+    target.scroll_into_view_if_needed()
+    box, mouse = target.bounding_box(), page.context.new_cdp_session(page)
+    spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left"}
+    began = time.time()
+
+    def click(count, timestamp):
+        for kind in ("mousePressed", "mouseReleased"):
+            event = {"type": kind, "clickCount": count, "timestamp": timestamp}
+            mouse.send("Input.dispatchMouseEvent", spot | event)
+        idle(page)
+
+    click(counts[0], began)
+    between(spot)
+    click(counts[1], began + gap)
+
+
+def lose_answer(route):
+    route.fetch()
+    route.abort()
+
+
+def hold(page, pattern):
+    """Keeps the next such request waiting. Call what this returns to let it go."""
+    held = []
+    page.route(pattern, lambda route: held.append(route), times=1)
+
+    def release():
+        while not held:
+            page.wait_for_timeout(20)
+        held[0].continue_()
+
+    return release

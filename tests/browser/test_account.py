@@ -1,0 +1,196 @@
+"""An account cannot be lost by accident."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.playing import (
+    button,
+    choose_name,
+    come_back,
+    guess,
+    hold,
+    lose_answer,
+    open_account,
+    press,
+    sign_in,
+    start,
+    stored,
+    visit,
+)
+from tests.support.api import bearer, ok, refused
+
+
+def profile(api, token):
+    return api.get("/players/me", headers=bearer({"token": token}))
+
+
+def test_tabs_agree_on_who_is_playing(context, page):
+    other = visit(context)
+    choose_name(page, "Sam")
+    expect(other.locator("#who")).to_have_text("Sam")
+    expect(other.get_by_label("Name for the leaderboard")).to_be_hidden()
+    start(other, "Easy")
+    guess(other, 50, "Too low")
+    open_account(page)
+    page.get_by_label("Your name").fill("Samira")
+    press(page, "Rename")
+    expect(other.locator("#who")).to_have_text("Samira")
+    open_account(other)
+    press(other, "Remove account")
+    press(page, "Sign out", "Sign out")
+    expect(other.locator("#who")).to_have_text("a guest")
+    expect(other.get_by_role("dialog")).to_be_hidden()
+    expect(other.get_by_label("Your guess")).to_be_hidden()
+
+
+def test_of_two_tabs_that_sign_up_at_once_neither_overwrites_the_other(context, page, sqlite_api):
+    other = visit(context)
+    release = hold(other, "**/players")
+    other.get_by_label("Name for the leaderboard").fill("Kim")
+    other.keyboard.press("Enter")
+    choose_name(page, "Sam")
+    token = stored(page, "token")
+    other.wait_for_function("() => localStorage.getItem('highlow:/:token')")
+    release()
+    expect(other.get_by_role("alert")).to_contain_text("Another tab has changed who is playing")
+    expect(other.locator("#who")).to_have_text("Sam")
+    assert stored(other, "token") == token
+    assert sqlite_api.sign_up("Kim")["name"] == "Kim"
+
+
+def test_a_step_asked_of_one_account_is_not_done_to_another(sam, page, sqlite_api):
+    kim = sqlite_api.sign_up("Kim")
+    open_account(page)
+    press(page, "Remove account")
+    # A tab hears nothing of its own writes, as if it had been asleep.
+    page.evaluate("token => localStorage.setItem('highlow:/:token', token)", kim["token"])
+    press(page, "Remove for good")
+    expect(page.get_by_role("alert")).to_contain_text("that was not done")
+    assert [profile(sqlite_api, each["token"]).status_code for each in (sam, kim)] == [200, 200]
+
+
+def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_path, expected):
+    expected.append("401")
+    wrong = serve(f"sqlite:///{tmp_path}/wrong.db")
+
+    def ask_the_wrong_server(route):
+        path = route.request.url.split("/", 3)[3]
+        route.fulfill(response=route.fetch(url=f"{wrong.url}/{path}"))
+
+    page.route("**/players/**", ask_the_wrong_server)
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("The token is kept")
+    expect(page.get_by_label("Name for the leaderboard")).to_be_hidden()
+    start(page, "Easy")
+    guess(page, 50, "Too low")
+    assert stored(page, "token") == sam["token"]
+    page.unroute_all(behavior="wait")
+    come_back(page)
+    expect(page.locator("#who")).to_have_text("Sam")
+
+
+@pytest.mark.parametrize("lost", ["**/players", "**/players/me"])
+def test_a_sign_up_whose_answer_is_lost_keeps_the_name_in_reach(page, sqlite_api, expected, lost):
+    expected.append("ERR_FAILED")
+    page.route(lost, lose_answer, times=1)
+    choose_name(page, "Sam")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.reload()
+    choose_name(page, "Sam")
+    assert ok(profile(sqlite_api, stored(page, "token")))["name"] == "Sam"
+
+
+def test_a_refused_name_leaves_a_guest_and_spends_one_sign_up(page, sqlite_api, expected):
+    expected += ["409", "422"]
+    sqlite_api.sign_up("Sam")
+    sign_ups = []
+    page.on("request", lambda request: request.url.endswith("/players") and sign_ups.append(1))
+    for name, answer in (("SAM", "Another player has this name"), ("x" * 33, "at most 32")):
+        choose_name(page, name)
+        expect(page.locator("#account-note")).to_contain_text(answer)
+        expect(page.locator("#who")).to_have_text("a guest")
+    choose_name(page, "Kim")
+    expect(page.locator("#who")).to_have_text("Kim")
+    assert len(sign_ups) == 1
+
+
+def test_a_token_is_copied_and_signs_in_again(sam, page, context, expected):
+    expected.append("401")
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    open_account(page)
+    press(page, "Sign out")
+    expect(page.get_by_role("dialog")).to_contain_text("the only way back in")
+    press(page, "Copy")
+    expect(page.locator("#dialog-note")).to_have_text("Copied.")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    page.get_by_label("This browser's token").press("Enter")
+    assert stored(page, "token") == copied == sam["token"]
+    press(page, "Sign out")
+    assert stored(page, "token") is None
+    for wrong, answer in (("Zoë 名", "not a token"), (copied[:-1], "does not know that token")):
+        sign_in(page, wrong)
+        expect(page.locator("#dialog-note")).to_contain_text(answer)
+        press(page, "Cancel")
+    sign_in(page, f' "{copied}" ')
+    expect(page.locator("#who")).to_have_text("Sam")
+
+
+def test_a_token_is_replaced_after_a_warning(sam, page, sqlite_api):
+    open_account(page)
+    press(page, "Replace token")
+    expect(page.get_by_role("dialog")).to_contain_text("stops working at once")
+    press(page, "Replace token")
+    token = stored(page, "token")
+    expect(page.get_by_label("This browser's token")).to_have_value(token)
+    assert ok(profile(sqlite_api, token))["id"] == sam["id"]
+    refused(profile(sqlite_api, sam["token"]), 401, "invalid_token")
+
+
+def test_a_replacement_whose_answer_is_lost_is_not_sent_again(sam, page, expected):
+    expected.append("ERR_FAILED")
+    page.route("**/token", lose_answer)
+    open_account(page)
+    press(page, "Replace token", "Replace token")
+    expect(page.get_by_role("alert")).to_contain_text("its operator can give you a new one")
+    expect(button(page, "Try again")).to_be_hidden()
+
+
+def test_an_account_is_removed_after_a_warning(sam, page, sqlite_api):
+    open_account(page)
+    press(page, "Remove account")
+    expect(page.get_by_role("dialog")).to_contain_text("cannot be undone")
+    page.keyboard.press("Enter")
+    ok(profile(sqlite_api, sam["token"]))
+    press(page, "Remove account", "Remove for good")
+    expect(page.locator("#who")).to_have_text("a guest")
+    assert stored(page, "token") is None
+    refused(profile(sqlite_api, sam["token"]), 401, "invalid_token")
+
+
+def test_a_failed_rename_never_reads_saved(sam, page, sqlite_api, expected):
+    expected += ["409", "ERR_FAILED"]
+    sqlite_api.sign_up("Kim")
+    note, colours = page.locator("#account-note"), set()
+    open_account(page)
+    for name, answer in (("Kim", "Another player"), ("Samira", "Saved.")):
+        page.get_by_label("Your name").fill(name)
+        press(page, "Rename")
+        expect(note).to_contain_text(answer)
+        colours.add(note.evaluate("node => getComputedStyle(node).color"))
+    assert len(colours) == 2
+    page.route("**/players/me", lambda route: route.abort())
+    page.get_by_label("Your name").fill("Robin")
+    press(page, "Rename")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(note).to_be_empty()
+
+
+def test_a_browser_that_stores_nothing_says_so_and_plays(context):
+    context.add_init_script("Storage.prototype.setItem = () => { throw new Error('Full'); }")
+    page = visit(context)
+    choose_name(page, "Sam")
+    expect(page.get_by_role("dialog")).to_contain_text("this browser will not keep it")
+    press(page, "Close")
+    start(page, "Easy")
+    guess(page, 70, "Correct")
+    expect(page.locator("#played")).to_have_text("1")

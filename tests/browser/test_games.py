@@ -1,0 +1,145 @@
+"""Coming back to games, other people's games, and custom ones."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.playing import button, come_back, guess, press, start, stored, visit
+
+
+def fill(page, **texts):
+    for label, text in texts.items():
+        page.locator("#setup").get_by_label(label.replace("_", " ")).fill(text)
+
+
+def test_a_reload_and_a_new_visit_resume_the_game(page):
+    start(page, "Easy")
+    guess(page, 50, "Too low")
+    for return_to_it in (page.reload, lambda: page.goto("/")):
+        return_to_it()
+        expect(page.locator("#history li")).to_have_text(["50 too low"])
+    guess(page, 70, "Correct")
+
+
+@pytest.mark.parametrize(("secret", "proof"), [(70, "never changed"), (5, "does not match")])
+def test_what_version_1_0_stored_still_works(sam, page, sqlite_api, world, secret, proof):
+    game = sqlite_api.start(sam)
+    # Another game's commitment stands for a number that was changed.
+    commitment = (game if secret == 70 else sqlite_api.start())["commitment"]
+    page.evaluate(
+        """held => {
+            localStorage.clear();
+            for (const key in held) localStorage.setItem(`highlow:/:${key}`, held[key]);
+        }""",
+        {"token": sam["token"], "game": game["id"], "commitment": commitment},
+    )
+    page.goto("/health")
+    page.goto("/")
+    expect(page.locator("#who")).to_have_text("Sam")
+    guess(page, world.secret, "Correct")
+    expect(page.locator("#proof")).to_contain_text(proof)
+    assert page.url == f"{sqlite_api.url}/#game={game['id']}"
+    assert stored(page, "token") == sam["token"]
+
+
+@pytest.mark.parametrize("who", ["guest", "sam"])
+def test_a_friends_link_strands_no_game_of_ones_own(request, context, sqlite_api, who):
+    if who == "sam":
+        request.getfixturevalue("sam")
+    page = visit(context)
+    start(page, "Hard")
+    guess(page, 50, "Too low")
+    page.goto(f"/#game={sqlite_api.start(min=-5, max=5, secret=-2)['id']}")
+    expect(page.locator("#standing")).to_contain_text("anyone who has the link can play it")
+    guess(page, -2, "Correct")
+    press(page, "Play a new number")
+    page.goto("/")
+    page.get_by_role("link", name="Hard, unfinished after 1 attempt Resume").click()
+    expect(page.locator("#level")).to_have_text("Hard")
+    guess(page, 70, "Correct")
+    expect(page.locator("#proof")).to_contain_text("never changed")
+    page.get_by_role("link", name="Custom, -5 to 5, won with a score of 1 Review").press("Enter")
+    expect(page.locator("#moves")).to_contain_text("-2 was correct")
+
+
+def test_a_players_games_are_listed_on_any_device(sam, context, sqlite_api, world):
+    sqlite_api.guess(sqlite_api.start(sam, difficulty="hard"), 50, sam)
+    for score in range(1, 8):
+        world.win(sqlite_api, sam, score)
+        sqlite_api.start(sam)  # With no move, it counts for nothing.
+    page = visit(context)
+    verbs = page.locator("#game-list .verb")
+    expect(verbs).to_have_text(["Resume"] + ["Review"] * 5)
+    press(page, "More games")
+    expect(verbs).to_have_text(["Resume"] + ["Review"] * 7)
+    expect(button(page, "More games")).to_be_hidden()
+    page.get_by_role("link", name="score of 3").click()
+    expect(page.locator("#moves li")).to_have_count(3)
+
+
+def test_a_game_that_is_not_ones_own_says_so(page, sqlite_api, world):
+    page.goto(f"/#game={sqlite_api.start(sqlite_api.sign_up('سام'))['id']}")
+    expect(page.locator("#standing")).to_contain_text("This is سام's game. Only they can play it")
+    expect(page.locator("#standing bdi")).to_have_text("سام")
+    expect(page.get_by_label("Your guess")).to_be_hidden()
+    page.goto(f"/#game={world.win(sqlite_api, None, 2)['game']['id']}")
+    expect(page.locator("#standing")).to_have_text("This is a guest's game, played elsewhere.")
+    expect(page.locator("#again")).to_have_text("Play a new number")
+
+
+def test_a_damaged_link_never_opens_another_game(page, sqlite_api, expected):
+    expected.append("404")
+    start(page, "Easy")
+    guess(page, 50, "Too low")
+    for limit, tail in enumerate((".", ")", "%29,", "_"), start=2):
+        game = sqlite_api.start(max_attempts=limit)
+        page.goto(f"/#game={game['id']}{tail}")
+        expect(page.locator("#attempts")).to_have_text(f"0 of {limit}")
+    for broken in (game["id"][:-1], "", "../players"):
+        page.goto("/health")
+        page.goto(f"/#game={broken}")
+        expect(page.get_by_role("alert")).to_contain_text("not on this server")
+        expect(page.locator("#menu")).to_be_visible()
+
+
+def test_a_tab_catches_up_on_return_and_on_a_move(page, sqlite_api, expected):
+    expected.append("409")
+    start(page, "Easy")
+    guess(page, 50, "Too low")
+    game = {"id": page.url.split("=")[1]}
+    sqlite_api.guess(game, 80)
+    page.keyboard.type("6")
+    come_back(page)
+    expect(page.locator("#headline")).to_have_text("51 to 79")
+    expect(page.locator("#message")).to_be_empty()
+    expect(page.get_by_label("Your guess")).to_have_value("6")
+    sqlite_api.guess(game, 70)
+    page.keyboard.type("5\n")
+    expect(page.locator("#headline")).to_have_text("Found it: 70")
+
+
+def test_a_custom_game_is_set_up_from_the_menu(page, expected):
+    expected.append("422")
+    press(page, "Custom game")
+    fill(page, Lowest="-10", Highest="1o00", Attempts="3")
+    press(page, "Start")
+    expect(page.locator("#setup-note")).to_contain_text("Highest: Must be a whole number")
+    expect(page.locator("#max")).to_have_attribute("aria-invalid", "true")
+    fill(page, Highest="1000")
+    press(page, "Start")
+    expect(page.locator("#headline")).to_have_text("-10 to 1,000")
+    expect(page.locator("#attempts")).to_have_text("0 of 3")
+
+
+def test_anyone_can_play_the_number_that_a_player_sets(sam, page, browser, expected):
+    expected.append("422")
+    press(page, "Set a number for a friend")
+    fill(page, The_number="142")
+    press(page, "Make the link")
+    expect(page.locator("#setup-note")).to_contain_text("The number: Must be from 1 to 100")
+    fill(page, The_number="42")
+    press(page, "Make the link")
+    with browser.new_context() as elsewhere:
+        friend = visit(elsewhere, page.get_by_label("The link to send").input_value())
+        guess(friend, 42, "Correct")
+    press(page, "Menu", "Custom game", "Start")
+    guess(page, 42, "Too low")  # The number typed for the friend is not reused.

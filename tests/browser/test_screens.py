@@ -1,0 +1,110 @@
+"""What holds on every screen, and wherever the page is served."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.playing import choose_name, guess, open_account, press, start, visit
+
+# The page's own width misses what leaves on the left, and a label drawn by CSS.
+STICKING_OUT = """() => {
+    const outside = ({ left, right }) => left < 0 || right > innerWidth;
+    const nodes = [...document.querySelectorAll("body *")].filter((node) => node.checkVisibility());
+    const label = (pin) => {
+        const { width, translate } = getComputedStyle(pin, "::before");
+        const shift = (parseFloat(width) * (parseFloat(translate) || 0)) / 100;
+        const left = pin.getBoundingClientRect().left + shift;
+        return { left, right: left + parseFloat(width) };
+    };
+    return nodes
+        .filter((node) => outside(node.dataset.label ? label(node) : node.getBoundingClientRect()))
+        .map((node) => node.outerHTML);
+}"""
+
+
+def tour(page, api):
+    """Brings up each screen in turn, with the widest names and numbers, and yields its name."""
+    yield "first visit"
+    choose_name(page, "W" * 32)
+    start(page, "Easy")
+    for number, answer in ((100, "Too high"), (1, "Too low"), (50, "than 50"), (2, "than 2")):
+        guess(page, number, answer)
+    press(page, "Hint")
+    yield "game"
+    press(page, "Give up")
+    yield "give up"
+    press(page, "Keep playing")
+    guess(page, 70, "Correct")
+    page.locator("#proof").press("Enter")
+    press(page, "Best scores")
+    page.get_by_label("Leaderboard period").select_option("week")
+    expect(page.locator("#board tr")).to_have_count(1)
+    open_account(page)
+    yield "review"
+    press(page, "Menu", "Set a number for a friend")
+    for box, text in (("chosen", "1e9"), ("min", "-1000000000"), ("max", "1000000000")):
+        page.locator(f"#{box}").fill(text)
+    press(page, "Make the link")
+    yield "friend"
+    page.locator("#chosen").fill("999999998")
+    press(page, "Make the link")
+    yield "link"
+    page.goto(page.get_by_label("The link to send").input_value())
+    for number, answer in ((-1_000_000_000, "Too low"), (1_000_000_000, "Too high")):
+        guess(page, number, answer)
+        yield f"large {answer}"
+    press(page, "Menu")
+    expect(page.locator("#game-list li")).to_have_count(2)
+    yield "menu"
+    page.goto(f"/#game={api.start(api.sign_up('M' * 32))['id']}")
+    expect(page.locator("#standing bdi")).to_be_visible()
+    yield "another's game"
+    press(page, "Sign out")
+    yield "sign out"
+    page.evaluate("localStorage.setItem('highlow:/:token', 'hl_unknown')")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.get_by_role("alert")).to_be_visible()
+    yield "unknown token"
+    press(page, "Sign in with a token", "Sign in")
+    yield "sign in"
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 320)])
+def test_axe_finds_no_fault_and_nothing_overflows(
+    page, sqlite_api, node_folder, expected, scheme, width
+):
+    expected += ["401", "422"]
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 800})
+    page.evaluate((node_folder / "node_modules/axe-core/axe.min.js").read_text())
+    for screen in tour(page, sqlite_api):
+        faults = page.evaluate("axe.run({preload: false}).then((result) => result.violations)")
+        assert [(each["id"], each["nodes"][0]["html"]) for each in faults] == [], screen
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, screen
+        assert page.evaluate(STICKING_OUT) == [], screen
+
+
+def test_it_plays_on_plain_http_under_another_name(browser, program, sqlite_api):
+    rule = "--host-resolver-rules=MAP highlow.test 127.0.0.1"
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with browser.browser_type.launch(executable_path=path, args=[rule, "--no-proxy-server"]) as it:
+        page = visit(it, sqlite_api.url.replace("127.0.0.1", "highlow.test"))
+        assert page.evaluate("isSecureContext") is False
+        choose_name(page, "Sam")
+        start(page, "Easy")
+        guess(page, 70, "Correct")
+        expect(page.locator("#proof")).to_contain_text("needs HTTPS")
+        expect(page.locator("#nonce")).to_be_visible()
+        open_account(page)
+        press(page, "Sign out", "Copy")
+        expect(page.locator("#dialog-note")).to_have_text("Copied.")
+        press(page, "Sign out", "Sign in with a token")
+        page.keyboard.press("ControlOrMeta+V")
+        press(page, "Sign in")
+        expect(page.locator("#who")).to_have_text("Sam")
+
+
+def test_the_page_allows_no_inline_script_and_no_other_host(sqlite_api):
+    policy = sqlite_api.get("/").headers["content-security-policy"]
+    sources = {source for rule in policy.split(";") for source in rule.split()[1:]}
+    assert policy.startswith("default-src 'none'")
+    assert sources == {"'none'", "'self'"}
