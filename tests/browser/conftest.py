@@ -31,7 +31,10 @@ def page(context):
 def sam(context, sqlite_api):
     """A player whose token the browser holds from its first visit on."""
     player = sqlite_api.sign_up("Sam")
-    with context.new_page() as blank:
-        blank.goto("/static/icon.svg")
-        blank.evaluate("token => localStorage.setItem('highlow:/:token', token)", player["token"])
+    context.add_init_script(f"""
+        if (location.host && !document.cookie) {{
+            document.cookie = "visited=yes";
+            localStorage.setItem("highlow:/:token", "{player["token"]}");
+        }}
+    """)
     return player

@@ -83,6 +83,8 @@ def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_pat
     expect(page.get_by_label("Name for the leaderboard")).to_be_hidden()
     start(page, "Easy")
     guess(page, 50, "Too low")
+    press(page, "Check again")
+    expect(page.locator("#account-note")).to_have_text("It is still not known.")
     assert stored(page, "token") == sam["token"]
     page.unroute_all(behavior="wait")
     come_back(page)

@@ -32,7 +32,7 @@ def test_what_version_1_0_stored_still_works(sam, page, sqlite_api, world, secre
         }""",
         {"token": sam["token"], "game": game["id"], "commitment": commitment},
     )
-    page.goto("/health")
+    page.goto("about:blank")
     page.goto("/")
     expect(page.locator("#who")).to_have_text("Sam")
     guess(page, world.secret, "Correct")
@@ -95,7 +95,7 @@ def test_a_damaged_link_never_opens_another_game(page, sqlite_api, expected):
         page.goto(f"/#game={game['id']}{tail}")
         expect(page.locator("#attempts")).to_have_text(f"0 of {limit}")
     for broken in (game["id"][:-1], "", "../players"):
-        page.goto("/health")
+        page.goto("about:blank")
         page.goto(f"/#game={broken}")
         expect(page.get_by_role("alert")).to_contain_text("not on this server")
         expect(page.locator("#menu")).to_be_visible()

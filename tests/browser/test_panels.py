@@ -78,7 +78,7 @@ def test_a_returning_player_sees_what_they_play(sam, context, sqlite_api, world)
 
 
 def test_a_guest_learns_beforehand_that_a_win_is_not_ranked(page):
-    expect(page.get_by_text("A guest's games do not count for the leaderboard")).to_be_visible()
+    expect(page.get_by_text("Guests are not ranked")).to_be_visible()
     start(page, "Easy")
     choose_name(page, "Sam")
     expect(page.locator("#standing")).to_contain_text("Started as a guest, so it does not count")

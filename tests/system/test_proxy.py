@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import Error, expect
 
-from tests.browser.playing import choose_name, guess, open_account, press, start, stored
+from tests.browser.playing import choose_name, come_back, guess, open_account, press, start, stored
 from tests.support.docs import code_blocks
 from tests.support.postgres import free_port
 from tests.support.processes import Server, is_listening, wait_for
@@ -125,14 +125,15 @@ def log_in(page):
 def test_a_proxy_that_passes_its_password_on_is_named_and_nothing_loops(proxied, browser):
     _, url = proxied
     with browser.new_page() as page:
-        prompts, asked = log_in(page), []
-        page.on("request", lambda request: asked.append(request.url))
+        log_in(page)
         page.goto(f"{url}/")
         expect(page.get_by_role("alert")).to_contain_text("Basic authentication")
-        press(page, "Easy")
-        expect(page.get_by_role("alert")).to_contain_text("Basic authentication")
         page.wait_for_load_state("networkidle")
-        assert (asked.count(f"{url}/games"), prompts) == (1, [f"{url}/"])
+        asked = []
+        page.on("request", lambda request: asked.append(request.url))
+        come_back(page)  # As the password prompt does when it closes.
+        page.wait_for_timeout(500)
+        assert asked == []
 
 
 @pytest.mark.parametrize("proxied", [KEEPS_IT], indirect=True, ids=["basic"])

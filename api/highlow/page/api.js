@@ -13,10 +13,13 @@ export class Refusal extends Trouble {
   }
 }
 
+// A proxy's login and the game's are in each other's way.
+export class ProxyClash extends Trouble {}
+
 const LOST = "The server cannot be reached. Your games are safe there.";
 const PROXY_REFUSES =
-  "A proxy in front of this server wants a login of its own. Reload the page. If this stays, " +
-  "the proxy does not let a player's token through: tell its operator, or sign out to play as a guest.";
+  "A proxy in front of this server wants a login of its own. Reload the page. If this stays, the " +
+  "proxy does not let a player's token through: tell its operator, or sign out to play as a guest.";
 const PROXY_INTRUDES =
   "A proxy passes its own login (Basic authentication) on to this server, which takes it for " +
   "a wrong token. Ask its operator to send on only Bearer headers.";
@@ -24,25 +27,21 @@ const PROXY_INTRUDES =
 // `path` has no leading slash, so that it stays under the page's prefix.
 export async function request(method, path, options = {}) {
   const { body, token = state.refused ? null : state.token, patient = false } = options;
-  let response, answer;
-  try {
-    response = await fetch(path, {
-      method,
-      headers: token ? { Authorization: `Bearer ${token}` } : {},
-      credentials: token && (await isBehindPassword()) ? "omit" : "same-origin",
-      body: body && JSON.stringify(body),
-      signal: patient ? null : AbortSignal.timeout(15_000),
-    });
-    answer = response.status === 204 ? null : await response.json();
-  } catch {
-    throw new Trouble(response?.status === 401 ? PROXY_REFUSES : LOST);
+  const response = await fetch(path, {
+    method,
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    credentials: token && (await isBehindPassword()) ? "omit" : "same-origin",
+    body: body && JSON.stringify(body),
+    signal: patient ? null : AbortSignal.timeout(15_000),
+  }).catch(() => null);
+  if (response?.status === 204) return null;
+  const answer = await response?.json().catch(() => null);
+  if (answer && response.ok) return answer;
+  if (!answer?.code || !answer.errors) {
+    throw response?.status === 401 ? new ProxyClash(PROXY_REFUSES) : new Trouble(LOST);
   }
-  if (response.ok) return answer;
-  if (!Array.isArray(answer?.errors) || !answer.code) {
-    throw new Trouble(response.status === 401 ? PROXY_REFUSES : LOST);
-  }
-  if (answer.code === "invalid_token" && (!token || answer.detail.includes("Basic"))) {
-    throw new Trouble(PROXY_INTRUDES);
+  if (answer.code === "invalid_token" && (!token || answer.detail.includes("is Basic"))) {
+    throw new ProxyClash(PROXY_INTRUDES);
   }
   throw new Refusal(answer);
 }
@@ -67,8 +66,8 @@ export async function requestList(path, query, wanted, test = () => true) {
   const items = [];
   let page;
   do {
-    const rest = { limit: Math.min(wanted, 100), cursor: page?.next_cursor ?? "" };
-    page = await request("GET", `${path}?${new URLSearchParams({ ...query, ...rest })}`);
+    const asked = { limit: Math.min(wanted, 100), cursor: page?.next_cursor ?? "", ...query };
+    page = await request("GET", `${path}?${new URLSearchParams(asked)}`);
     items.push(...page.items.filter(test));
   } while (page.next_cursor && items.length < wanted);
   const hasMore = !!page.next_cursor || items.length > wanted;

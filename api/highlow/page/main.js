@@ -3,8 +3,7 @@
 import * as account from "./actions/account.js";
 import { chooseBoard, showMoreGames, showMoreRows } from "./actions/panels.js";
 import * as play from "./actions/play.js";
-import { act, refresh } from "./actions/queue.js";
-import { sync } from "./actions/sync.js";
+import { act, catchUp, refresh } from "./actions/queue.js";
 import { dropRepeats } from "./clicks.js";
 import { drawWith, state, update } from "./state.js";
 import { byId, copyFrom } from "./views/dom.js";
@@ -26,7 +25,7 @@ const BUTTONS = {
   moreRows: showMoreRows,
   moreGames: showMoreGames,
   retry: () => act(state.trouble.retry),
-  recheck: () => act(sync),
+  recheck: account.checkAgain,
   async copy(place) {
     const ok = await copyFrom(byId(`${place}-copy`));
     update({ note: { place, ok, text: ok ? "Copied." : "It is selected: copy it by hand." } });
@@ -51,7 +50,12 @@ const FORMS = {
   },
   "sign-up": () => account.signUp(byId("name").value),
   rename: () => account.rename(byId("new-name").value),
-  "dialog-form": () => DIALOGS[state.dialog]?.(),
+  "dialog-form"() {
+    const agree = DIALOGS[state.dialog];
+    // Once sent, a step cannot be cancelled. Signing in can, and may need another try.
+    if (state.dialog !== "signIn") BUTTONS.dismiss();
+    agree?.();
+  },
 };
 
 // The box is emptied for the next guess, and gets back one that was not played.
@@ -90,9 +94,8 @@ addEventListener("popstate", () => {
   update({ trouble: null, dialog: null });
   refresh();
 });
-// Another tab, or another device, may have played on or changed the account.
-for (const type of ["storage", "focus", "online"]) addEventListener(type, refresh);
-document.addEventListener("visibilitychange", () => document.hidden || refresh());
+for (const type of ["storage", "focus", "online"]) addEventListener(type, catchUp);
+document.addEventListener("visibilitychange", () => document.hidden || catchUp());
 
 drawWith(drawPage);
 setInterval(() => drawTimer(state), 250);

@@ -1,7 +1,7 @@
 // The account. Its token is its only key, so nothing here drops one that the player has not let go.
 
-import { request } from "../api.js";
-import { isStoredToken, state, store, update } from "../state.js";
+import { request, Trouble } from "../api.js";
+import { go, isStoredToken, state, store, update } from "../state.js";
 import { act, requireAccount } from "./queue.js";
 import { sync } from "./sync.js";
 import { blameForm, warn } from "./trouble.js";
@@ -62,14 +62,23 @@ export function signIn(pasted) {
     try {
       await request("GET", "players/me", { token });
     } catch (error) {
-      if (error.code !== "invalid_token") throw error;
-      return refuse("This server does not know that token. Check that you copied all of it.");
+      if (!(error instanceof Trouble)) throw error;
+      const unknown = "This server does not know that token. Check that you copied all of it.";
+      return refuse(error.code === "invalid_token" ? unknown : error.message);
     }
+    if (state.dialog !== "signIn") return; // It was cancelled meanwhile.
     requireAccount(before);
     update({ dialog: null });
     store({ ...NO_ACCOUNT, token });
     await sync();
     tell("Signed in.");
+  });
+}
+
+export function checkAgain() {
+  act(async () => {
+    await sync();
+    if (state.refused) update({ note: { place: "account", text: "It is still not known." } });
   });
 }
 
@@ -81,6 +90,7 @@ export function removeAccount() {
   act(async () => {
     const { token } = state;
     await request("DELETE", "players/me");
+    if (state.game) go("menu"); // An unfinished game goes with its player.
     if (isStoredToken(token)) await forgetAccount("Your account is removed.");
   });
 }
@@ -94,8 +104,10 @@ async function forgetAccount(farewell) {
 // The answer holds the only copy of the new token, so it is waited for without limit.
 export function replaceToken() {
   act(async () => {
+    const askToStay = (event) => event.preventDefault();
     let token;
     try {
+      addEventListener("beforeunload", askToStay);
       ({ token } = await request("POST", "players/me/token", { patient: true }));
     } catch (error) {
       if (error.code) throw error;
@@ -103,6 +115,8 @@ export function replaceToken() {
         "No answer came, so the token may or may not have been replaced. Reload the page: if the " +
           "server no longer knows yours, its operator can give you a new one for the same account.",
       );
+    } finally {
+      removeEventListener("beforeunload", askToStay);
     }
     store({ token });
     update({ dialog: "token" });

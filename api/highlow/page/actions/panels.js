@@ -43,7 +43,7 @@ const loadGames = loaderOf("games", async ({ player, kept, games, gamesWanted })
   const reread = ({ id }) =>
     games?.asGuest.find((it) => it.id === id && isOver(it)) ?? findGame(id);
   const [unfinished, finished, ...found] = await Promise.all([
-    list("players/me/games", { status: "in_progress" }, movesIn),
+    list("players/me/games", { status: "in_progress", limit: 100 }, movesIn),
     list("games", { player_id: player?.id }),
     ...kept.filter(({ owned }) => !owned).map(reread),
   ]);

@@ -92,7 +92,7 @@ function moveOf(route, body, tell) {
     }
     const game = answer.game ?? answer;
     if (state.game?.id === game.id) {
-      update({ game, receivedAt: performance.now(), message: tell(answer), dialog: null });
+      update({ game, receivedAt: performance.now(), message: tell(answer) });
     }
     if (isOver(game)) await takeStock(game, skillBefore);
   };

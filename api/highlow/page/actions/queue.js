@@ -33,6 +33,12 @@ export function requireAccount(token) {
   throw new AccountChanged("Another tab has changed who is playing, so that was not done.");
 }
 
+// Another tab or device may have played on or changed the account. But a proxy's password prompt
+// hands the focus back too, and to ask again then would prompt without end.
+export function catchUp() {
+  if (!state.trouble?.halts) refresh();
+}
+
 export function refresh() {
   if (refreshIsDue) return queue;
   refreshIsDue = true;

@@ -1,17 +1,17 @@
 // Telling the player what went wrong. Nothing is tried again unasked, so nothing can loop.
 
-import { Trouble } from "../api.js";
+import { ProxyClash, Trouble } from "../api.js";
 import { state, update } from "../state.js";
 
-export function warn(text, retry = null) {
-  update({ trouble: { text, retry }, dialog: null });
+export function warn(text, retry = null, halts = false) {
+  update({ trouble: { text, retry, halts } });
 }
 
 export function explain(error, retry) {
   if (error.code === "invalid_token") {
     setTokenAside();
   } else if (error instanceof Trouble) {
-    warn(error.message, retry);
+    warn(error.message, retry, error instanceof ProxyClash);
   } else {
     reportError(error);
     warn("This page made a mistake. Reload it: your games are safe on the server.");
@@ -21,7 +21,7 @@ export function explain(error, retry) {
 // A server that was started in the wrong folder refuses a good token, so none is ever erased.
 export function setTokenAside() {
   if (state.refused) return;
-  update({ refused: true, player: null, stats: null, games: null });
+  update({ refused: true, player: null, stats: null, games: null, dialog: null });
   warn("This server does not know your token, so for now you are a guest. The token is kept.");
 }
 

@@ -25,7 +25,8 @@ function drawEntry(game) {
     lost: "lost",
     gave_up: "given up",
   }[game.status];
-  const when = moment(game.finished_at ?? game.created_at) + (game.player ? "" : ", as a guest");
+  const unranked = isRanked(game) && !game.player ? ", as a guest" : "";
+  const when = moment(game.finished_at ?? game.created_at) + unranked;
   const link = element(
     "a",
     { href: `#game=${game.id}` },

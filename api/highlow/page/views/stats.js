@@ -11,7 +11,7 @@ export function drawStats(state) {
   const { difficulty, skill, played, win_rate, average_score, best, distribution } = stats;
   fill({
     "stats-title": `Your skill on ${capitalize(difficulty)}`,
-    skill: skill ?? "–",
+    skill: skill ?? "",
     "skill-change": lastChange(state, stats),
     played: number(played),
     "win-rate": win_rate === null ? "–" : percent(win_rate),
