@@ -20,11 +20,11 @@ def test_a_reload_and_a_new_visit_resume_the_game(page):
     guess(page, 70, "Correct")
 
 
-@pytest.mark.parametrize(("secret", "proof"), [(70, "never changed"), (5, "does not match")])
-def test_what_version_1_0_stored_still_works(sam, page, sqlite_api, world, secret, proof):
+@pytest.mark.parametrize(("changed", "proof"), [(False, "never changed"), (True, "does not match")])
+def test_what_version_1_0_stored_still_works(sam, page, sqlite_api, changed, proof):
     game = sqlite_api.start(sam)
     # Another game's commitment stands for a number that was changed.
-    commitment = (game if secret == 70 else sqlite_api.start())["commitment"]
+    commitment = (sqlite_api.start() if changed else game)["commitment"]
     page.evaluate(
         """held => {
             localStorage.clear();
@@ -35,7 +35,7 @@ def test_what_version_1_0_stored_still_works(sam, page, sqlite_api, world, secre
     page.goto("about:blank")
     page.goto("/")
     expect(page.locator("#who")).to_have_text("Sam")
-    guess(page, world.secret, "Correct")
+    guess(page, 70, "Correct")
     expect(page.locator("#proof")).to_contain_text(proof)
     assert page.url == f"{sqlite_api.url}/#game={game['id']}"
     assert stored(page, "token") == sam["token"]

@@ -40,6 +40,8 @@ def tour(page, api):
     expect(page.locator("#board tr")).to_have_count(1)
     open_account(page)
     yield "review"
+    press(page, "Menu", "Custom game")
+    yield "custom"
     press(page, "Menu", "Set a number for a friend")
     for box, text in (("chosen", "1e9"), ("min", "-1000000000"), ("max", "1000000000")):
         page.locator(f"#{box}").fill(text)
@@ -58,7 +60,14 @@ def tour(page, api):
     page.goto(f"/#game={api.start(api.sign_up('M' * 32))['id']}")
     expect(page.locator("#standing bdi")).to_be_visible()
     yield "another's game"
-    press(page, "Sign out")
+    press(page, "Replace token")
+    yield "replace"
+    press(page, "Replace token")
+    yield "new token"
+    press(page, "Close")
+    press(page, "Remove account")
+    yield "remove"
+    press(page, "Cancel", "Sign out")
     yield "sign out"
     page.evaluate("localStorage.setItem('highlow:/:token', 'hl_unknown')")
     page.evaluate("dispatchEvent(new Event('focus'))")

@@ -23,28 +23,30 @@ http {{
     server {{ listen 127.0.0.1:{port}; {location} }}
 }}
 """
-PASS = "proxy_pass http://127.0.0.1:8000/;"
 
 # A password at the proxy, and what the proxy does with the header that carries it.
 LOGIN = {"username": "door", "password": "open"}
-PASSES_IT_ON = "auth_basic Highlow; auth_basic_user_file passwords;"
-KEEPS_IT = f'{PASSES_IT_ON} proxy_set_header Authorization "";'
+GUARDED = """location /highlow/ {{
+    auth_basic Highlow;
+    auth_basic_user_file passwords;
+    proxy_pass http://127.0.0.1:8000/;
+    proxy_set_header Authorization {};
+}}"""
+PASSES_IT_ON, KEEPS_IT = GUARDED.format("$http_authorization"), GUARDED.format("''")
 
 
 @pytest.fixture
 def proxied(request, program, sqlite_url, tmp_path):
-    """The server, and its address through the proxy. A parameter adds to the location."""
+    """The server, and its address through the proxy. A parameter replaces the docs' location."""
     nginx, port = program("nginx"), free_port()
     settings = {"HIGHLOW_ROOT_PATH": "/highlow", "HIGHLOW_SIGNUP_RATE_LIMIT": "1/hour"}
     with Server(sqlite_url, env=settings) as server:
-        (location,) = [each for each in code_blocks("docs/operating.md", "nginx") if PASS in each]
+        location = getattr(request, "param", None) or code_blocks("docs/operating.md", "nginx")[0]
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         config = NGINX.format(
             port=port,
             folders=" ".join(f"{kind}_temp_path {tmp_path};" for kind in kinds),
-            location=location.replace(
-                PASS, f"proxy_pass {server.api.url}/; {getattr(request, 'param', '')}"
-            ),
+            location=location.replace("http://127.0.0.1:8000", server.api.url),
         )
         (tmp_path / "nginx.conf").write_text(config)
         (tmp_path / "passwords").write_text("{username}:{{PLAIN}}{password}".format(**LOGIN))

@@ -40,7 +40,7 @@ export async function request(method, path, options = {}) {
   if (!answer?.code || !answer.errors) {
     throw response?.status === 401 ? new ProxyClash(PROXY_REFUSES) : new Trouble(LOST);
   }
-  if (answer.code === "invalid_token" && (!token || answer.detail.includes("is Basic"))) {
+  if (answer.code === "invalid_token" && (!token || answer.detail.includes("Basic"))) {
     throw new ProxyClash(PROXY_INTRUDES);
   }
   throw new Refusal(answer);

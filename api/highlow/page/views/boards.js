@@ -3,7 +3,7 @@
 import { byId, element, fill, nameOf, reveal } from "./dom.js";
 import { capitalize, count, moment, number } from "./words.js";
 
-const SKILL = "Skill is how well the last ten games were guessed, from 0 to 100.";
+const SKILL = "Each of a player's last ten games earns up to 10, by how good its guesses were.";
 const SCORE = "Each player's best win. Lower is better, and it is largely luck.";
 
 export function drawBoards({ levels, level, ranking, period, board, records, trouble }) {
