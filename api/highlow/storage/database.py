@@ -65,17 +65,19 @@ class Database:
             raise StorageUnavailable(f"{MOST_WAITING} requests are waiting already")
         self._waiting[runner] += 1
         job = Job(work, time.monotonic() + self._seconds, rows)
-        answer = asyncio.ensure_future(runner.submit(job))
+        loop = asyncio.get_running_loop()
         try:
-            # The database's own timeouts are no help when the database itself is frozen. The
-            # second wait is for an answer that came in time, while this process stood still.
-            for seconds in (self._seconds + COMMIT_SECONDS, 0.1):
-                await asyncio.wait([answer], timeout=seconds)
-                if answer.done():
-                    return answer.result()
-            raise StorageUnavailable("the database did not answer in time")
+            # The database's own timeouts are no help when the database itself is frozen.
+            async with asyncio.timeout(None) as timeout:
+                # A moment more, for an answer that came in time while this process stood still.
+                timer = loop.call_later(
+                    self._seconds + COMMIT_SECONDS, lambda: timeout.reschedule(loop.time() + 0.1)
+                )
+                return await runner.submit(job)
+        except TimeoutError:
+            raise StorageUnavailable("the database did not answer in time") from None
         finally:
-            answer.cancel()
+            timer.cancel()
             self._waiting[runner] -= 1
 
     def __enter__(self) -> Self:

@@ -28,26 +28,33 @@ class _Ticket:
 class SqliteWriter:
     def __init__(self, engine: Engine, file: SqliteFile) -> None:
         self._engine, self._file = engine, file
-        self._queue: SimpleQueue[_Ticket | None] = SimpleQueue()
+        self._gathered: list[_Ticket] = []
+        self._queue: SimpleQueue[list[_Ticket] | None] = SimpleQueue()
         self._thread = Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def submit(self, job: Job[T]) -> Awaitable[T]:
-        ticket = _Ticket(job, asyncio.get_running_loop().create_future())
-        self._queue.put(ticket)
+    def submit(self, job: Job[T]) -> asyncio.Future[T]:
+        loop = asyncio.get_running_loop()
+        # Once a turn of the loop, or the two threads would fight for the GIL all the time.
+        if not self._gathered:
+            loop.call_soon(self._hand_over)
+        self._gathered.append(ticket := _Ticket(job, loop.create_future()))
         return ticket.answer
 
     def close(self) -> None:
         self._queue.put(None)
         self._thread.join(timeout=10)  # If it is stuck, nobody waits for its jobs any more.
 
+    def _hand_over(self) -> None:
+        self._queue.put(self._gathered)
+        self._gathered = []
+
     def _work(self) -> None:
-        is_open = True
-        while is_open:
+        taken: list[list[_Ticket] | None] = []
+        while None not in taken:
             taken = self._take_all()
-            is_open = all(taken)
             # Work that nobody waits for is dropped, so that a backlog clears at once.
-            if batch := [ticket for ticket in taken if ticket and not ticket.answer.done()]:
+            if batch := [each for some in taken for each in some or () if not each.answer.done()]:
                 self._commit(batch)
                 batch[0].answer.get_loop().call_soon_threadsafe(_deliver, batch)
             else:
@@ -57,7 +64,7 @@ class SqliteWriter:
         self._engine.dispose()
         self._file.close()
 
-    def _take_all(self) -> list[_Ticket | None]:
+    def _take_all(self) -> list[list[_Ticket] | None]:
         """All that is waiting, or nothing after an idle second."""
         try:
             first = self._queue.get(timeout=1)
