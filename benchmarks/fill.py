@@ -1,4 +1,4 @@
-"""A database with a long past, written straight into its tables."""
+"""A database with a long past, written straight into the tables of format 0001."""
 
 import random
 from collections import Counter
@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any
 
+from alembic import command
 from sqlalchemy import Connection, Table, insert
 
 from highlow.rules.game import Game
@@ -17,12 +18,13 @@ from highlow.services.identity import hash_token
 from highlow.storage import tables
 from highlow.storage.engines import transaction
 from highlow.storage.games import row_of
-from highlow.storage.schema import migrate
+from highlow.storage.schema import alembic_config
 from highlow.storage.urls import parse_url, sqlite_file
 
 Row = dict[str, Any]
 
 PAST = timedelta(days=30)
+VETERAN = 0  # This player has a tenth of all games, all on hard.
 RARE_GAMES = 25  # The only custom games, and the oldest of all.
 
 
@@ -36,23 +38,28 @@ def token(number: int) -> str:
 
 def fill(database_url: str, games: int, players: int) -> None:
     url, now = parse_url(database_url), datetime.now(UTC)
-    migrate(url)
     bests: dict[tuple[str, str], Row] = {}
     records: dict[str, Row] = {}
 
     def game_rows() -> Iterator[Row]:
         dice = random.Random(games)
         plays = [_random_game(dice, now, rare=False) for _ in range(10_000)]
+        hard_plays = [each for each in plays if each.setup.difficulty is Difficulty.HARD]
         for number in range(games):
-            owner = player_id(dice.randrange(players)) if dice.random() < 0.8 else None
+            owner = player_id(dice.randrange(1, players)) if dice.random() < 0.8 else None
             play = _random_game(dice, now, rare=True) if number < RARE_GAMES else dice.choice(plays)
+            if number >= RARE_GAMES and number % 10 == 0:
+                owner, play = player_id(VETERAN), dice.choice(hard_plays)
             at = now - PAST * (1 - number / games)
             game = replace(play, id=dice.randbytes(16).hex(), created_at=at, moved_at=at)
             if game.score and game.setup.is_ranked:
                 _enter(Win.of(game), owner, bests, records)
-            yield row_of(game) | {"player_id": owner}
+            row = row_of(game) | {"player_id": owner}
+            del row["points"]
+            yield row
 
     with transaction(url, writes=True) as connection:
+        command.upgrade(alembic_config(connection), "0001")
         _insert(connection, tables.players, (_player_row(each, now) for each in range(players)))
         _insert(connection, tables.games, game_rows())
         _insert(connection, tables.records, iter(records.values()))

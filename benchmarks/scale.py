@@ -3,6 +3,8 @@
 import argparse
 import random
 import secrets
+import subprocess
+import sys
 import time
 from collections import defaultdict
 from contextlib import ExitStack
@@ -13,11 +15,11 @@ from typing import Any
 import httpx
 from sqlalchemy import select
 
-from benchmarks.fill import fill, player_id, token
-from benchmarks.servers import running
+from benchmarks.fill import VETERAN, fill, player_id, token
+from benchmarks.servers import peak_megabytes, running
 from highlow.storage.engines import transaction
 from highlow.storage.pages import BoardPosition, GamePosition
-from highlow.storage.tables import bests, games
+from highlow.storage.tables import bests, games, skills
 from highlow.storage.urls import parse_url
 from highlow.web.cursors import Cursors
 from tests.support.postgres import new_database, running_cluster
@@ -38,8 +40,16 @@ class Visitor:
             worst = connection.execute(
                 board.order_by(bests.c.score.desc(), bests.c.finished_at.desc()).limit(30)
             ).all()
+            places = skills.c["shortfall", "since", "player_id"]
+            least_skilled = connection.execute(
+                select(*places)
+                .where(skills.c.difficulty == "easy")
+                .order_by(*(each.desc() for each in places))
+                .limit(30)
+            ).all()
+        self._deep_skills = Cursors(BoardPosition, "skill", "easy").write(least_skilled[-1][:])
         self._old_games = [row.id for row in self._dice.sample(ids, 1000)]
-        self._deep_games = Cursors(GamePosition, "games", None, None).write(ids[100])
+        self._deep_games = Cursors(GamePosition, "games", None, None).write(ids[100][:])
         self._deep_board = Cursors(BoardPosition, "best", "easy", "all").write(worst[-1][:3])
         self._last = next(n for n in range(players) if player_id(n) == worst[0].player_id)
 
@@ -55,7 +65,7 @@ class Visitor:
         return response.raise_for_status().content and response.json()
 
     def read_everything(self) -> None:
-        call, someone = self.call, self._dice.randrange(self._players)
+        call, someone = self.call, self._dice.randrange(1, self._players)
         key, who = token(someone), player_id(someone)
         for path in ("/health", "/health/ready", "/difficulties", "/best-scores", "/games"):
             call(f"GET {path}")
@@ -69,6 +79,8 @@ class Visitor:
         call("GET /leaderboards/easy?period=week", "this week")
         call("GET /leaderboards/easy?cursor={at}", "deep page", at=self._deep_board)
         call("GET /leaderboards/easy", "the last player's rank", token(self._last))
+        call("GET /leaderboards/easy/skill", key=key)
+        call("GET /leaderboards/easy/skill?cursor={at}", "deep page", at=self._deep_skills)
         call("GET /players/me", key=key)
         call("GET /players/me/games", key=key)
         call("GET /players/me/games?status=gave_up&difficulty=hard", "rare filter", key)
@@ -79,16 +91,35 @@ class Visitor:
         key = call("POST /players")["token"]
         call("PATCH /players/me", key=key, body={"name": secrets.token_hex(8)})
         call("POST /games/{id}/give-up", key=key, id=call("POST /games", key=key)["id"])
-        game = call("POST /games/{id}/hints", key=key, id=call("POST /games", key=key)["id"])[
-            "game"
-        ]
+        self.win(key, "that wins")
+        self.win(token(VETERAN), "that wins, for the veteran")
+        call("DELETE /players/me", key=call("POST /players/me/token", key=key)["token"])
+
+    def win(self, key: str, case: str) -> None:
+        call = self.call
+        game_id = call("POST /games", key=key)["id"]
+        game = call("POST /games/{id}/hints", key=key, id=game_id)["game"]
         while game["status"] == "in_progress":
             left = game["remaining"]
             body = {"guess": left["min"] + left["count"] // 2 * left["step"]}
-            game = call("POST /games/{id}/guesses", key=key, body=body, id=game["id"])["game"]
-        winning = self.times["`POST /games/{id}/guesses`"].pop()
-        self.times["`POST /games/{id}/guesses` that wins"].append(winning)
-        call("DELETE /players/me", key=key)
+            game = call("POST /games/{id}/guesses", key=key, body=body, id=game_id)["game"]
+        label = "`POST /games/{id}/guesses`"
+        self.times[f"{label} {case}"].append(self.times[label].pop())
+
+
+def time_command(label: str, *arguments: str) -> None:
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-m", "highlow", *arguments], stdout=subprocess.DEVNULL
+    ) as process:
+        # Polled, since the system's own figure counts this process's memory too.
+        peak = 0.0
+        while process.poll() is None:
+            peak = max(peak, peak_megabytes(process.pid))
+            time.sleep(0.1)
+    if process.returncode:
+        sys.exit(f"{label} failed.")
+    print(f"{label}: {time.perf_counter() - started:.0f} s, {peak:.0f} MB\n", flush=True)
 
 
 def measure(urls: list[str], games: int, rounds: int) -> None:
@@ -96,6 +127,7 @@ def measure(urls: list[str], games: int, rounds: int) -> None:
         visitors = []
         for url, size in zip(urls, (games, 10 * games), strict=True):
             fill(url, size, size // 10)
+            time_command(f"Migrating {size:,} games", "migrate", "--database-url", url)
             server = stack.enter_context(running("highlow", url))
             client = stack.enter_context(httpx.Client(base_url=server.url, trust_env=False))
             visitors.append(Visitor(client, url, size // 10))
@@ -118,11 +150,18 @@ def main() -> None:
     for kind in [options.only] if options.only else ["sqlite", "postgres"]:
         print(f"\n## {kind}\n", flush=True)
         with TemporaryDirectory() as folder, ExitStack() as stack:
-            urls = [f"sqlite:///{folder}/{name}.db" for name in ("small", "large")]
-            if kind == "postgres":
-                cluster = stack.enter_context(running_cluster())
-                urls = [stack.enter_context(new_database(cluster.url)) for _ in urls]
+            cluster = stack.enter_context(running_cluster())
+            files = [f"sqlite:///{folder}/{name}.db" for name in ("small", "large")]
+            databases = [stack.enter_context(new_database(cluster.url)) for _ in files]
+            urls, others = (files, databases) if kind == "sqlite" else (databases, files)
             measure(urls, options.games, options.rounds)
+            time_command(
+                "\nCopying the larger to the other kind",
+                "copy",
+                others[1],
+                "--database-url",
+                urls[1],
+            )
 
 
 if __name__ == "__main__":

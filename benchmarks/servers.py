@@ -1,6 +1,7 @@
 """Starting a server on loopback, and reading its costs from Linux's /proc."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -74,3 +75,9 @@ def _answers(server: Server) -> bool:
         return httpx.get(f"{server.url}/docs", trust_env=False).is_success
     except httpx.TransportError:
         return False
+
+
+def peak_megabytes(pid: int) -> float:
+    """The most that a process has held, or 0 once it has ended."""
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(peak[1]) * 1024 / 1e6 if peak else 0

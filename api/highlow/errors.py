@@ -1,6 +1,21 @@
 """Every way in which Highlow says no."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import Literal, NamedTuple, Self
+
+FaultCode = Literal[
+    "required",
+    "unknown",
+    "duplicate",
+    "wrong_type",
+    "not_a_choice",
+    "out_of_range",
+    "too_long",
+    "blank",
+    "forbidden_character",
+    "taken",
+    "conflict",
+]
 
 
 class HighlowError(Exception):
@@ -11,23 +26,40 @@ class CommandError(HighlowError):
     """A command cannot go on. The text is one line for whoever ran it, never for a client."""
 
 
+class Fault(NamedTuple):
+    """What is wrong with one field of a request."""
+
+    field: str
+    code: FaultCode
+    detail: str
+
+    @classmethod
+    def unknown(cls, name: str, known: Collection[str]) -> Self:
+        advice = f"The fields are: {', '.join(known)}." if known else "Leave it out."
+        return cls(_shown(name), "unknown", f"Is not known here. {advice}")
+
+    @classmethod
+    def twice(cls, name: str) -> Self:
+        return cls(_shown(name), "duplicate", "Is given twice.")
+
+
+def _shown(name: str) -> str:
+    return name[:64].encode(errors="replace").decode()  # JSON allows half a character.
+
+
 class Refusal(HighlowError):
     """A request that is refused. A subclass's docstring is its default `detail`."""
 
     status: int
     code: str
 
-    def __init__(
-        self,
-        detail: str | None = None,
-        *,
-        fields: Mapping[str, str] | None = None,
-        headers: Mapping[str, str] | None = None,
-    ) -> None:
-        self.fields = fields or {}
+    def __init__(self, *reasons: str | Fault, headers: Mapping[str, str] | None = None) -> None:
+        self.faults = [each for each in reasons if isinstance(each, Fault)]
         self.headers = headers or {}
-        faults = " ".join(f"{name}: {fault}" for name, fault in self.fields.items())
-        super().__init__(detail or faults or self.__doc__)
+        texts = (
+            each if isinstance(each, str) else f"{each.field}: {each.detail}" for each in reasons
+        )
+        super().__init__(" ".join(texts) or self.__doc__)
 
 
 class MalformedJson(Refusal):
@@ -43,7 +75,7 @@ class TokenRequired(Refusal):
 
 
 class InvalidToken(Refusal):
-    """The token is malformed or unknown. Send `Authorization: Bearer <token>`, or sign up."""
+    """The token is unknown. Send a current one, or none as a guest (in Swagger, log out)."""
 
     status, code = 401, "invalid_token"
 
@@ -107,6 +139,9 @@ class NameTaken(Refusal):
 
     status, code = 409, "name_taken"
 
+    def __init__(self) -> None:
+        super().__init__(Fault("name", "taken", str(self.__doc__)))
+
 
 class BodyTooLarge(Refusal):
     """The body is over 16 KiB. Send only the fields that the route takes."""
@@ -131,6 +166,10 @@ class RateLimited(Refusal):
 
     status, code = 429, "rate_limited"
 
+    def __init__(self, what: str, seconds: int) -> None:
+        detail = f"Too many {what}. Try again in {seconds} s."
+        super().__init__(detail, headers={"Retry-After": str(seconds)})
+
 
 class InternalError(Refusal):
     """The server made a mistake. Give its operator this answer's `X-Request-Id`."""
@@ -143,6 +182,6 @@ class StorageUnavailable(Refusal):
 
     status, code = 503, "storage_unavailable"
 
-    def __init__(self, cause: str) -> None:
+    def __init__(self, cause: str = "") -> None:
         super().__init__(headers={"Retry-After": "1"})
         self.cause = cause  # For the operator: a client is never told.

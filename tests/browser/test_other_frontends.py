@@ -1,22 +1,25 @@
-from playwright.sync_api import expect
+from tests.support.api import OPENAPI
+from tests.support.swagger import authorize, execute, take_first_steps
 
 
-def test_swagger_authorizes_and_creates_a_game_with_no_internet(browser, serve, sqlite_url):
-    api = serve(sqlite_url)
-    player, requests = api.sign_up(), []
+def test_swagger_works_from_top_to_bottom_with_no_internet(browser, sqlite_api):
+    requests, statuses = [], {}
     with browser.new_page() as page:
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(f"{api.url}/docs")
-        page.get_by_role("button", name="Authorize", exact=True).click()
-        page.locator("#auth-bearer-value").fill(player["token"])
-        page.get_by_role("button", name="Apply credentials").click()
-        page.get_by_role("button", name="Close").last.click()
-        page.get_by_text("Start a game", exact=True).click()
-        page.get_by_role("button", name="Try it out").click()
-        page.get_by_role("button", name="Execute").click()
-        expect(page.locator(".live-responses-table")).to_contain_text("in_progress")
-    assert len(api.walk("/players/me/games", player)) == 1
-    assert [url for url in requests if not url.startswith(api.url)] == []
+        page.goto(f"{sqlite_api.url}/docs")
+        game = take_first_steps(page)
+        for block in page.locator(".opblock").all()[4:]:
+            summary = block.locator(".opblock-summary-description").inner_text()
+            body = {"guess": 50} if summary == "Guess the number" else None
+            statuses[summary], answer = execute(page, block, game, body)
+            assert statuses[summary] < 300, (summary, answer)
+            if summary == "Start a game":
+                game = answer
+            elif summary == "Replace your token":
+                authorize(page, answer["token"])  # As its description says.
+            block.locator(".opblock-summary-control").click()
+    assert len(statuses) == sum(map(len, OPENAPI["paths"].values()))
+    assert [url for url in requests if not url.startswith(sqlite_api.url)] == []
 
 
 def test_a_page_on_another_origin_reads_an_errors_code(browser, serve, sqlite_url, tmp_path):

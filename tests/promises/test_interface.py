@@ -34,7 +34,7 @@ def offers(document):
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             route = (method, path)
-            yield (*route, operation["operationId"], *operation["tags"])
+            yield (*route, operation["operationId"], operation["tags"][0])
             yield from (
                 (*route, each["in"], each["name"]) for each in operation.get("parameters", ())
             )

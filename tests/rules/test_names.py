@@ -47,6 +47,11 @@ def test_names_that_look_alike_are_one_name(one, other):
     assert name_key(one) == name_key(other)
 
 
+@pytest.mark.parametrize("unseen", "\u200b\u2800\u3164\ufff9\ufffc\U00013430\U0001d159\U000e0020")
+def test_no_invisible_character_makes_a_taken_name_free(unseen):
+    assert name_key(clean_name(f"{unseen}Sam{unseen}")) == name_key("Sam")
+
+
 def test_an_accent_or_a_space_makes_another_name():
     assert len({name_key(name) for name in ("Zoe", "Zoë", "Zo e")}) == 3
 

@@ -109,6 +109,9 @@ def _check_answer(response):
     assert response.headers["content-type"] == "application/problem+json"
     assert list(problem) == ["type", "title", "status", "detail", "code", "errors"]
     assert pick(problem, "type status") == ("about:blank", response.status_code)
+    assert all(list(each) == ["field", "detail", "code"] for each in problem["errors"])
+    if response.status_code == 401:
+        assert response.headers["www-authenticate"].startswith('Bearer realm="highlow"')
     for template, operations in OPENAPI["paths"].items():
         operation = operations.get(request.method.lower())
         if operation and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), request.url.path):

@@ -1,7 +1,6 @@
 """HTTP by hand, for what no client library would send."""
 
 import socket
-from pathlib import Path
 
 GUESS = b'{"guess": 5}'
 
@@ -18,7 +17,3 @@ def guess_headers(game, *more):
 def read_to_end(connection):
     """All that comes until the server closes the connection."""
     return b"".join(iter(lambda: connection.recv(65536), b""))
-
-
-def peak_megabytes(pid):
-    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1000

@@ -9,12 +9,13 @@ from threading import Thread
 
 import pytest
 
+from benchmarks.servers import peak_megabytes
 from highlow.storage.engines import LONGEST_LOG
 from highlow.storage.games import LONG_MOVES_A_PAGE
 from tests.support.api import ok, refused
 from tests.support.backstage import clone_game, execute, transaction
 from tests.support.processes import HIGHLOW, Crowd, Server, at_once, on, wait_for
-from tests.support.sockets import GUESS, connect, guess_headers, peak_megabytes, read_to_end
+from tests.support.sockets import GUESS, connect, guess_headers, read_to_end
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these read Linux's /proc")
 

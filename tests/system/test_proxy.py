@@ -11,6 +11,7 @@ from tests.browser.playing import choose_name, come_back, guess, open_account, p
 from tests.support.docs import code_blocks
 from tests.support.postgres import free_port
 from tests.support.processes import Server, is_listening, wait_for
+from tests.support.swagger import take_first_steps
 
 NGINX = """
 daemon off;
@@ -74,7 +75,7 @@ def test_only_a_trusted_proxy_says_who_the_client_is(proxied):
     ] == [201, 201, 429, 429]
 
 
-def test_location_swagger_and_the_page_keep_the_prefix(proxied, browser):
+def test_location_and_the_page_keep_the_prefix(proxied, browser):
     _, url = proxied
     response = post_from("127.0.0.1", f"{url}/games/")
     assert response.headers["location"] == f"/highlow/games/{response.json()['id']}"
@@ -91,12 +92,13 @@ def test_location_swagger_and_the_page_keep_the_prefix(proxied, browser):
         press(page, "Menu", "Hard", "Give up", "Give up")
         expect(page.locator("#board tr.me td")).to_have_text(["1", "Sam", "0"])
         assert page.evaluate("localStorage.getItem('highlow:/highlow/:token')").startswith("hl_")
+
+
+def test_swagger_leads_to_the_skill_board_under_the_prefix(proxied, browser):
+    with browser.new_page() as page:
+        page.goto(proxied[1])
         page.get_by_role("link", name="API docs").click()
-        page.get_by_text("Check the database").click()
-        page.get_by_role("button", name="Try it out").click()
-        with page.expect_response(f"{url}/health/ready") as answer:
-            page.get_by_role("button", name="Execute").click()
-        assert answer.value.ok
+        take_first_steps(page)
 
 
 def log_in(page):

@@ -75,7 +75,7 @@ def test_a_browser_may_send_a_token_and_read_the_headers(serve, sqlite_url):
     asking = {
         "Origin": "https://good.test",
         "Access-Control-Request-Method": "PATCH",
-        "Access-Control-Request-Headers": "authorization, content-type",
+        "Access-Control-Request-Headers": "authorization, content-type, x-requested-with",
     }
     with httpx.Client(base_url=url, trust_env=False) as client:
         assert client.options("/players/me", headers=asking).status_code == 200

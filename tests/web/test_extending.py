@@ -5,7 +5,7 @@ from typing import Annotated
 
 import httpx
 import pytest
-from fastapi import Header, HTTPException, Request
+from fastapi import Depends, Header, HTTPException, Query, Request
 from pydantic import BaseModel
 
 from highlow import Settings, create_app
@@ -93,3 +93,17 @@ def test_a_new_method_is_allowed_and_passes_a_preflight(app, client):
     assert client.delete("/games").headers["allow"] == "GET, HEAD, POST, PUT"
     asking = {"Origin": "http://frontend.test", "Access-Control-Request-Method": "PUT"}
     assert httpx.options(f"{client.url}/games", headers=asking, trust_env=False).is_success
+
+
+def test_a_route_and_its_dependencies_take_query_parameters(app, client):
+    def paging(page: int = 1):
+        return page
+
+    @app.get("/search")
+    async def search(
+        page: Annotated[int, Depends(paging)], tag: Annotated[list[str] | None, Query()] = None
+    ):
+        return [page, tag]
+
+    assert ok(client.get("/search?page=2&tag=a&tag=b")) == [2, ["a", "b"]]
+    refused(client.get("/search?pages=2"), 422, "invalid_request", "pages")

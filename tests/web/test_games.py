@@ -161,7 +161,7 @@ def test_finished_games_are_listed_last_finished_first(api, world):
     assert listed() == [game["id"] for game in games[:3]]
     assert listed(difficulty=" HARD ") == [games[1]["id"]]
     assert listed(player_id=player["id"], difficulty="easy") == [games[0]["id"]]
-    assert listed(player_id=player["id"], difficulty="hard") == listed(player_id="nobody") == []
+    assert listed(player_id=player["id"], difficulty="hard") == listed(player_id="0" * 32) == []
 
 
 def test_games_that_end_during_a_walk_shift_nothing(api, world):

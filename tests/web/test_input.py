@@ -9,9 +9,11 @@ import pytest
 
 from highlow import Settings, create_app
 from tests.support.api import bearer, ok, pick, refused
+from tests.support.sockets import connect
 
 CLEAN = '{"guess": 50}'
 NUMBERS = ['"50"', '" 50 "', '"+50"', '"050"', "50.0", "5e1", '"50.0"', '"\uff15\uff10"']
+NUMBERS += ['"50\\u200b"', '"\u200e5\u20600\ufeff"', '"50\u2800"', "50\u200b", "\u00a050"]
 FIFTIES = [
     *(CLEAN.encode(codec) for codec in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
     b'{\r\n  "guess": 50\r\n}\r\n',
@@ -126,6 +128,30 @@ def test_broken_json_is_told_where_it_breaks(shared_api, body, column):
     assert '{"guess": 50}' in problem["detail"]
 
 
+@pytest.mark.parametrize(
+    ("charset", "codec", "name"),
+    [
+        ("ISO-8859-1", "latin-1", "Zoë"),
+        ('"windows-1251"', "cp1251", "Зоя"),
+        ("Shift_JIS", "shift_jis", "太郎"),
+        ("ISO-8859-1", "utf-8", "Zoé"),
+    ],
+)
+def test_a_body_that_is_not_utf_8_is_read_as_declared(shared_api, charset, codec, name):
+    body, headers = (
+        f'{{"name": "{name}"}}'.encode(codec),
+        {"Content-Type": f"text/json; charset={charset}"},
+    )
+    assert ok(shared_api.post("/players", content=body, headers=headers), 201)["name"] == name
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "base64", "unicode_escape", "klingon"])
+def test_a_charset_that_does_not_help_is_refused(shared_api, charset):
+    headers = {"Content-Type": f"application/json; charset={charset}"}
+    response = shared_api.post("/players", content=b'{"name": "\xeb"}', headers=headers)
+    refused(response, 400, "malformed_json")
+
+
 def test_latin_1_is_told_that_it_is_not_utf_8(shared_api):
     response = shared_api.post("/players", content='{"name": "Zoë"}'.encode("latin-1"))
     assert "not UTF-8" in refused(response, 400, "malformed_json")["detail"]
@@ -156,8 +182,7 @@ def test_odd_text_is_refused_in_every_path_and_query(shared_api, odd):
     refused(api.get(f"/leaderboards/{odd}"), 422, "invalid_request", "difficulty")
     refused(api.get(f"/static/{odd}"), 404, "not_found")
     refused(api.get(f"/games?x{odd}=1"), 422, "invalid_request")
-    assert ok(api.get(f"/games?player_id=x{odd}"))["items"] == []
-    for name in ("limit", "cursor", "difficulty"):
+    for name in ("limit", "cursor", "difficulty", "player_id"):
         refused(api.get(f"/games?{name}=x{odd}"), 422, "invalid_request", name)
 
 
@@ -210,9 +235,18 @@ def test_empty_fields_and_cache_busters_are_ignored(shared_api):
         refused(shared_api.get(f"/games?limit={limit}"), 422, "invalid_request", "limit")
 
 
-def test_a_trailing_slash_changes_nothing(shared_api):
+def test_a_spare_slash_changes_nothing(shared_api):
     game = ok(shared_api.post("/games/"), 201)
     assert ok(shared_api.post(f"/games/{game['id']}/guesses/", content=CLEAN))["counted"]
+    assert ok(shared_api.get(f"{shared_api.url}//games//{game['id']}"))["attempts_used"] == 1
+
+
+def test_a_content_length_with_thousands_of_zeros_is_no_500(shared_api):
+    with connect(shared_api) as client:
+        client.sendall(
+            b"POST /games HTTP/1.1\r\nHost: x\r\nContent-Length: %s2\r\n\r\n{}" % (b"0" * 5000)
+        )
+        assert client.recv(12) == b"HTTP/1.1 400"
 
 
 @pytest.mark.parametrize("path", ["/health", "/health/ready", "/games/nope", "/docs", "/"])

@@ -11,7 +11,7 @@ def test_each_request_is_one_log_line_that_a_client_cannot_forge(sqlite_url):
         api = server.api
         responses = [
             api.post("/games", headers={"X-Request-Id": "from-the-proxy.1"}),
-            api.get("/games/a%0Ab%1B[31m?token=hush", headers={"X-Request-Id": "two words"}),
+            api.get("/games/a%0Ab%1B[31m?_token=hush", headers={"X-Request-Id": "two words"}),
             api.head("/health", headers={"X-Forwarded-For": b"a b\x9b"}),
         ]
     first, second, third = (response.headers["x-request-id"] for response in responses)

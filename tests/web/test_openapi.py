@@ -66,6 +66,10 @@ parameters = {{ game_id = "{finished}" }}
 [[operations]]
 include-operation-id = "delete_me"
 headers = {{ Authorization = "Bearer {leaver}" }}
+
+[[operations]]
+include-operation-id = "replace_token"
+headers = {{ Authorization = "Bearer {renewer}" }}
 """
 
 
@@ -75,6 +79,7 @@ def test_schemathesis_finds_no_500_and_no_undocumented_answer(database_url, tmp_
         player = api.sign_up()
         config = SCHEMATHESIS_CONFIG.format(
             token=player["token"],
+            renewer=api.sign_up()["token"],
             leaver=api.sign_up()["token"],
             guessed=api.start(player, min=-(10**9), max=10**9)["id"],
             hinted=api.start(player)["id"],

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from highlow.cli import results
-from highlow.pasted import unwrap
+from highlow.pasted import clean, unwrap
 from highlow.services import upkeep
 from highlow.services.context import utc_now
 from highlow.settings import read_settings
@@ -60,7 +60,7 @@ class Operator:
         print(self._run(lambda database: upkeep.replace_token(database, name)))
 
     def remove_game(self, typed_id: str) -> None:
-        game_id = unwrap(typed_id).lower()
+        game_id = clean(typed_id).lower()
         self._run(lambda database: upkeep.remove_game(database, game_id, utc_now))
         print(f"Removed game {game_id}.")
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
-from highlow.errors import GameOver, GuessOutOfRange, InvalidRequest, NoHintLeft
+from highlow.errors import Fault, GameOver, GuessOutOfRange, InvalidRequest, NoHintLeft
 from highlow.rules import odds
 from highlow.rules.clues import Guess, Hint, answer_guess, give_hint
 from highlow.rules.players import Player
@@ -80,7 +80,7 @@ class Game:
         self.require_in_progress()
         if number not in self.setup.numbers:
             advice = f"Must be from {self.setup.min} to {self.setup.max}. This one cost nothing."
-            raise GuessOutOfRange(fields={"guess": advice})
+            raise GuessOutOfRange(Fault("guess", "out_of_range", advice))
         return self._after(number, now)
 
     def take_hint(self, number: int | None, now: datetime) -> Self:
@@ -92,7 +92,7 @@ class Game:
             raise NoHintLeft
         if number not in (None, next_number):
             advice = f"Hints come in order, and the next is {next_number}."
-            raise InvalidRequest(fields={"hint_number": advice})
+            raise InvalidRequest(Fault("hint_number", "out_of_range", advice))
         return self._after("hint", now)
 
     def give_up(self, now: datetime) -> Self:

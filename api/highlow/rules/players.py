@@ -6,7 +6,8 @@ from datetime import datetime
 
 import regex
 
-from highlow.errors import InvalidRequest
+from highlow.errors import Fault, InvalidRequest
+from highlow.pasted import INKLESS
 
 LONGEST_NAME = 32
 
@@ -14,8 +15,8 @@ _WHITESPACE = regex.compile(r"\p{White_Space}+")
 _IGNORABLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 # Controls, surrogates, and the marks that reorder the text around a name.
 _FORBIDDEN = regex.compile(r"[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]")
-# U+2800, the empty Braille cell, is a symbol with no ink.
-_VISIBLE = regex.compile(r"(?!\u2800)[\p{L}\p{N}\p{P}\p{S}]")
+_INKLESS = regex.compile(f"[{INKLESS}]")
+_VISIBLE = regex.compile(r"[\p{L}\p{N}\p{P}\p{S}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,16 +27,21 @@ class Player:
 
 
 def clean_name(typed: str) -> str:
-    name = _collapse_spaces(typed)
+    # Keys cannot change, so what they fail to ignore is kept out of the name itself.
+    name = _collapse_spaces(_INKLESS.sub("", typed).replace("\u2800", " "))
     if forbidden := _FORBIDDEN.search(name):
-        fault = f"Cannot hold the character U+{ord(forbidden[0]):04X}."
+        fault = Fault(
+            "name", "forbidden_character", f"Cannot hold the character U+{ord(forbidden[0]):04X}."
+        )
     elif len(name) > LONGEST_NAME:
-        fault = f"Can have at most {LONGEST_NAME} characters, not {len(name)}."
+        fault = Fault(
+            "name", "too_long", f"Can have at most {LONGEST_NAME} characters, not {len(name)}."
+        )
     elif not _VISIBLE.search(name_key(name)):
-        fault = "Needs at least one visible character."
+        fault = Fault("name", "blank", "Needs at least one visible character.")
     else:
         return name
-    raise InvalidRequest(fields={"name": fault})
+    raise InvalidRequest(fault)
 
 
 def name_key(name: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from highlow.errors import InvalidRequest
+from highlow.errors import Fault, InvalidRequest
 
 LARGEST_BOUND = 1_000_000_000
 MOST_ATTEMPTS = 1_000
@@ -65,15 +65,17 @@ def _ranked(setup: Setup, secret: int | None, chosen: dict[str, int]) -> Setup:
         at_fault.append("secret")
     if at_fault:
         advice = f"Cannot be chosen on {setup.difficulty}. Leave it out, or play a custom game."
-        raise InvalidRequest(fields=dict.fromkeys(at_fault, advice))
+        raise InvalidRequest(*(Fault(name, "conflict", advice) for name in at_fault))
     return setup
 
 
 def _custom(setup: Setup, secret: int | None) -> Setup:
     if setup.min >= setup.max:
-        raise InvalidRequest(fields={"max": f"Must be above min ({setup.min}), not {setup.max}."})
+        advice = f"Must be above min ({setup.min}), not {setup.max}."
+        raise InvalidRequest(Fault("max", "conflict", advice))
     if secret is not None and secret not in setup.numbers:
-        raise InvalidRequest(fields={"secret": f"Must be from {setup.min} to {setup.max}."})
+        advice = f"Must be from {setup.min} to {setup.max}."
+        raise InvalidRequest(Fault("secret", "out_of_range", advice))
     if setup.max_attempts is None and len(setup.numbers) > MOST_ATTEMPTS:
         # Every guess is stored and sent back, so their number needs a bound.
         return Setup(setup.difficulty, setup.min, setup.max, MOST_ATTEMPTS)

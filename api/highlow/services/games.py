@@ -39,8 +39,6 @@ async def list_finished(
     after: GamePosition | None,
     limit: int,
 ) -> Page[Game, GamePosition]:
-    if player_id is not None and not could_be_id(player_id):
-        return Page([], None)
     return await context.database.read(
         lambda connection: games.newest_first(
             connection, "finished_at", after, limit, difficulty=difficulty, player_id=player_id

@@ -80,7 +80,7 @@ def change_name(connection: Connection, player: Player, typed_name: str) -> Play
 def _require_free_name(connection: Connection, player: Player) -> None:
     holder = players.find_by_name(connection, player.name)
     if holder is not None and holder.id != player.id:
-        raise NameTaken(fields={"name": str(NameTaken())})
+        raise NameTaken
 
 
 def _pick_free_name(connection: Connection) -> str:

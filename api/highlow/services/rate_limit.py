@@ -42,10 +42,7 @@ class RateLimit:
             window.used += 1
             if window.used > self._rate.count_allowed:
                 wait = max(math.ceil((window.ends_at - now).total_seconds()), 1)
-                raise RateLimited(
-                    f"Too many {self._what}. Try again in {wait} s.",
-                    headers={"Retry-After": str(wait)},
-                )
+                raise RateLimited(self._what, wait)
 
     def _tick(self) -> timedelta:
         """The time that has passed, which a clock that is set back does not undo."""

@@ -102,10 +102,11 @@ async def _write_and_yield(database: Database, step: Callable[[Connection], T]) 
 
 
 async def _find_player(database: Database, name: str) -> Player:
-    player = await database.read(partial(players.find_by_typed_name, name=clean_name(name)))
-    if player is None:
-        raise CommandError(f"No player is called {name!r}.")
-    return player
+    # As typed first: a stored name may hold what a new one would lose.
+    for spelling in (name, clean_name(name)):
+        if player := await database.read(partial(players.find_by_typed_name, name=spelling)):
+            return player
+    raise CommandError(f"No player is called {name!r}.")
 
 
 def _lock(connection: Connection, player: Player) -> Player:

@@ -1,7 +1,6 @@
 """SQLite's one writer. Jobs that wait together share a transaction, and so one trip to the disk."""
 
 import asyncio
-from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue

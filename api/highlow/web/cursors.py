@@ -6,7 +6,8 @@ from typing import Annotated, Any, Generic
 
 from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter
 
-from highlow.errors import InvalidRequest
+from highlow.errors import Fault, InvalidRequest
+from highlow.pasted import clean
 from highlow.services.identity import ID_PATTERN
 from highlow.storage.pages import BoardPosition, GamePosition, Position
 
@@ -39,7 +40,7 @@ class Cursors(Generic[Position]):
     def find(self, cursor: str) -> Position | None:
         """The position in a cursor, if it is one of this list's."""
         try:
-            name, *position = self._form.validate_json(urlsafe_b64decode(f"{cursor}=="))
+            name, *position = self._form.validate_json(urlsafe_b64decode(f"{clean(cursor)}=="))
         except ValueError:
             return None
         return self._kind(*position) if name == self._name else None
@@ -48,5 +49,5 @@ class Cursors(Generic[Position]):
         position = None if cursor is None else self.find(cursor)
         if cursor is not None and position is None:
             advice = "Is not a `next_cursor` of this list with these filters. Clear the cursor."
-            raise InvalidRequest(fields={"cursor": advice})
+            raise InvalidRequest(Fault("cursor", "conflict", advice))
         return position

@@ -1,5 +1,6 @@
 """What routes ask for by name. A route's signature says who may call it."""
 
+import re
 from contextlib import suppress
 from ipaddress import IPv6Address, IPv6Network
 from typing import Annotated
@@ -8,7 +9,12 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
 from highlow.errors import TokenRequired
+from highlow.pasted import clean
 from highlow.services import context, players
+
+_BEARER = re.compile(
+    r"(?:bearer\s[\s\"'`\u201c\u2018]*)+([\w-]+)[\s\"'`\u201d\u2019]*", re.IGNORECASE
+)
 
 # These are all `async`, since FastAPI would run a plain function on a thread.
 
@@ -37,12 +43,13 @@ class BearerToken(HTTPBearer):
             if self.auto_error:
                 raise TokenRequired
             return None
-        words = header.split()
+        # Swagger's dialog puts "Bearer" before whatever is pasted, even before a "Bearer".
+        bearer = _BEARER.fullmatch(clean(header.encode("latin-1").decode(errors="replace")))
         # No player has the empty token, so the service refuses it when its turn comes.
-        return words[1] if len(words) == 2 and words[0].lower() == "bearer" else ""
+        return bearer[1] if bearer else ""
 
 
-_MEANING = "The `token` from POST /players."
+_MEANING = "Paste the `token` from POST /players. To play as a guest again, log out."
 required_token = BearerToken(scheme_name="token", description=_MEANING)
 optional_token = BearerToken(scheme_name="token or none", description=_MEANING, auto_error=False)
 

@@ -115,7 +115,7 @@ async def _without_needless_traceback(send: Send, message: Message) -> None:
 
 
 class TidyRequest:
-    """Drops a trailing slash, puts back the prefix that a proxy stripped, and answers HEAD."""
+    """Drops spare slashes, puts back the prefix that a proxy stripped, and answers HEAD."""
 
     def __init__(self, app: ASGIApp, root_path: str) -> None:
         self._app = app
@@ -126,7 +126,7 @@ class TidyRequest:
             return await self._app(scope, receive, send)
         # As `uvicorn --root-path` does, but here the setting holds however the app is started.
         root_path = scope.get("root_path") or self._root_path
-        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        path = re.sub("//+", "/", scope["path"].removeprefix(scope.get("root_path", "")))
         # A copy: the server must still see HEAD, to leave the body out.
         tidy = {
             **scope,

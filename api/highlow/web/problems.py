@@ -1,10 +1,10 @@
 """One shape for every failure: RFC 9457 problem details."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from http import HTTPMethod, HTTPStatus
 from itertools import groupby
-from typing import Any
+from typing import Any, Self, get_args
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -14,11 +14,11 @@ from starlette.routing import Match
 from starlette.staticfiles import StaticFiles
 
 from highlow import errors
-from highlow.errors import Refusal
+from highlow.errors import Fault, FaultCode, Refusal
 
 MEDIA_TYPE = "application/problem+json"
 UNREAD_BODY = (errors.RequestTimeout, errors.BodyTooLarge)
-BAD_BODY = (*UNREAD_BODY, errors.MalformedJson, errors.InvalidRequest)
+BAD_BODY = (*UNREAD_BODY, errors.MalformedJson)
 BAD_TOKEN = (errors.TokenRequired, errors.InvalidToken)
 
 logger = logging.getLogger("highlow")
@@ -31,9 +31,19 @@ _BASIC = (
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 
 
+_FAULT_CODES: dict[str, FaultCode] = {
+    "missing": "required",
+    "enum": "not_a_choice",
+    "greater_than_equal": "out_of_range",
+    "less_than_equal": "out_of_range",
+    "string_unicode": "forbidden_character",
+}
+
+
 class FieldError(BaseModel):
     field: str
     detail: str
+    code: str = Field(description=f"One of {', '.join(get_args(FaultCode))}. More may be added.")
 
 
 class Problem(BaseModel):
@@ -46,20 +56,34 @@ class Problem(BaseModel):
     code: str = Field(description="What went wrong, for a program. More codes may be added.")
     errors: list[FieldError] = Field(description="The fields at fault, if any.")
 
+    @classmethod
+    def of(cls, refusal: Refusal) -> Self:
+        return cls(
+            type="about:blank",
+            title=_TITLES.get(refusal.status, HTTPStatus(refusal.status).phrase),
+            status=refusal.status,
+            detail=str(refusal),
+            code=refusal.code,
+            errors=[FieldError(**fault._asdict()) for fault in refusal.faults],
+        )
+
 
 def problem_response(refusal: Refusal) -> Response:
     headers = dict(refusal.headers)
     if refusal.status == HTTPStatus.UNAUTHORIZED:
-        headers["WWW-Authenticate"] = "Bearer"
-    body = _problem(refusal, str(refusal), refusal.fields).model_dump_json()
-    return Response(body, refusal.status, headers, MEDIA_TYPE)
+        error = ', error="invalid_token"' if isinstance(refusal, errors.InvalidToken) else ""
+        headers.setdefault("WWW-Authenticate", f'Bearer realm="highlow"{error}')
+    return Response(Problem.of(refusal).model_dump_json(), refusal.status, headers, MEDIA_TYPE)
 
 
-def problems(*refusals: type[Refusal], storage: bool = True) -> dict[int | str, dict[str, Any]]:
-    """A route's `responses`: these refusals, and the failures that no route is safe from."""
+def problems(*refusals: type[Refusal]) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`: these refusals, and those that nearly every route can give."""
+    return only_problems(*refusals, errors.InvalidRequest, errors.StorageUnavailable)
+
+
+def only_problems(*refusals: type[Refusal]) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`: these refusals, and a bug. `openapi.py` fills the examples in."""
     kinds: list[type[Refusal]] = [*refusals, errors.InternalError]
-    if storage:
-        kinds.append(errors.StorageUnavailable)
     kinds.sort(key=lambda kind: kind.status)
     return {
         status: _document(list(group)) for status, group in groupby(kinds, lambda kind: kind.status)
@@ -67,7 +91,7 @@ def problems(*refusals: type[Refusal], storage: bool = True) -> dict[int | str, 
 
 
 def _document(kinds: list[type[Refusal]]) -> dict[str, Any]:
-    examples = {kind.code: {"value": _problem(kind, kind.__doc__ or "", {})} for kind in kinds}
+    examples: dict[str, object] = {kind.code: {} for kind in kinds}
     schema = {"$ref": "#/components/schemas/Problem"}
     return {
         "description": "\n\n".join(f"`{kind.code}`: {kind.__doc__}" for kind in kinds),
@@ -75,15 +99,17 @@ def _document(kinds: list[type[Refusal]]) -> dict[str, Any]:
     }
 
 
-def _problem(kind: Refusal | type[Refusal], detail: str, fields: Mapping[str, str]) -> Problem:
-    return Problem(
-        type="about:blank",
-        title=_TITLES.get(kind.status, HTTPStatus(kind.status).phrase),
-        status=kind.status,
-        detail=detail,
-        code=kind.code,
-        errors=[FieldError(field=name, detail=fault) for name, fault in fields.items()],
-    )
+def invalid_request(details: Iterable[Mapping[str, Any]]) -> errors.InvalidRequest:
+    """From Pydantic's errors. The input is never echoed: it may not even be valid JSON."""
+
+    def fault(error: Mapping[str, Any]) -> Fault:
+        code = _FAULT_CODES.get(error["type"], "wrong_type")
+        text = error["msg"].removeprefix("Value error, ").replace("Input should", "Must")
+        return Fault(
+            str(error["loc"][-1]), code, "Is required." if code == "required" else f"{text}."
+        )
+
+    return errors.InvalidRequest(*map(fault, details))
 
 
 async def _on_refusal(request: Request, refusal: Refusal) -> Response:
@@ -96,14 +122,7 @@ async def _on_refusal(request: Request, refusal: Refusal) -> Response:
 
 
 async def _on_invalid_request(request: Request, error: RequestValidationError) -> Response:
-    # Only names and reasons. The input is never echoed: it may not even be valid JSON.
-    fields = {
-        str(fault["loc"][-1]): "Is required."
-        if fault["type"] == "missing"
-        else f"{fault['msg'].removeprefix('Value error, ').replace('Input should', 'Must')}."
-        for fault in error.errors()
-    }
-    return problem_response(errors.InvalidRequest(fields=fields))
+    return problem_response(invalid_request(error.errors()))
 
 
 async def _on_http_exception(request: Request, error: HTTPException) -> Response:

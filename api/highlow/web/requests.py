@@ -6,12 +6,17 @@ from enum import StrEnum
 from typing import Annotated, Any
 
 from fastapi import Path
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
 
-from highlow.errors import InvalidRequest
+from highlow.errors import Fault, InvalidRequest
+from highlow.pasted import clean, visible
 from highlow.rules.game import Status
 from highlow.rules.scores import Period
 from highlow.rules.setup import LARGEST_BOUND, MOST_ATTEMPTS, Difficulty
+from highlow.services.identity import could_be_id
+
+MOST_FAULTS = 10
 
 # "50.0" is whole. "1.000" is refused, since to half the world it means a thousand.
 _DIGITS = re.compile(r"([+-]?\d{1,100})(?:\.00?)?")
@@ -24,28 +29,45 @@ def _whole_number(value: object) -> int:
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, str):
-        text = value.strip().replace("\N{MINUS SIGN}", "-")
+        text = visible(value).replace("\N{MINUS SIGN}", "-")
         if match := _DIGITS.fullmatch(text):
             return int(match[1])
     raise ValueError("Must be a whole number, such as 50")
 
 
+def tidy_name(text: str) -> str:
+    """A field's name, a choice or an id, in any letter case and however it was copied."""
+    return clean(text).lower()
+
+
+def is_ignored(name: str, value: object) -> bool:
+    """In a query. Forms send their empty fields, and cache busters a name that starts with `_`."""
+    return name.startswith("_") or not visible(str(value))
+
+
 def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
-    """Take a choice in any letter case, with any spaces around it."""
     by_name = {choice.value: choice for choice in choices}
 
     def choose(value: object) -> StrEnum:
-        if isinstance(value, str) and (choice := by_name.get(value.strip().lower())):
+        if isinstance(value, str) and (choice := by_name.get(tidy_name(value))):
             return choice
-        raise ValueError(f"Must be one of {', '.join(by_name)}")
+        raise PydanticCustomError("enum", f"Must be one of {', '.join(by_name)}")
 
     return BeforeValidator(choose)
+
+
+def _id_or_me(text: str) -> str:
+    if (tidy := tidy_name(text)) != "me" and not could_be_id(tidy):
+        raise ValueError("Must be a player's `id`, not their name, or `me` with a token")
+    return tidy
 
 
 WHOLE_NUMBER_ONLY = BeforeValidator(_whole_number)
 Bound = Annotated[int, Field(ge=-LARGEST_BOUND, le=LARGEST_BOUND), WHOLE_NUMBER_ONLY]
 AnyDifficulty = Annotated[Difficulty, one_of(Difficulty)]
-GameId = Annotated[str, Path(description="The `id` from POST /games.")]
+GameId = Annotated[
+    str, Path(description="The `id` in the answer to POST /games."), AfterValidator(tidy_name)
+]
 
 
 class NamedFields(BaseModel):
@@ -58,17 +80,16 @@ class NamedFields(BaseModel):
     def _read_names(cls, sent: dict[str, Any]) -> dict[str, Any]:
         known = cls.model_fields
         fields: dict[str, Any] = {}
-        faults: dict[str, str] = {}
+        faults: list[Fault] = []
         for name, value in cls._present(sent).items():
-            tidy = name.strip().lower()
-            if tidy in known and tidy not in fields:
+            if (tidy := tidy_name(name)) not in known:
+                faults.append(Fault.unknown(name, known))
+            elif tidy in fields:
+                faults.append(Fault.twice(name))
+            else:
                 fields[tidy] = value
-            elif len(faults) < 10:
-                shown = name[:64].encode(errors="replace").decode()  # JSON allows half a character.
-                unknown = f"Is not known here. The fields are: {', '.join(known)}."
-                faults[shown] = "Is given twice." if tidy in fields else unknown
         if faults:
-            raise InvalidRequest(fields=faults)
+            raise InvalidRequest(*faults[:MOST_FAULTS])
         return fields
 
     @classmethod
@@ -119,23 +140,20 @@ class PageQuery(NamedFields):
 
     @classmethod
     def _present(cls, sent: dict[str, Any]) -> dict[str, Any]:
-        """Forms send their empty fields, and cache busters a name that starts with `_`."""
-        return {
-            name: value
-            for name, value in sent.items()
-            if str(value).strip() and not name.startswith("_")
-        }
+        return {name: value for name, value in sent.items() if not is_ignored(name, value)}
 
 
 class FinishedGamesQuery(PageQuery):
-    difficulty: AnyDifficulty | None = None
-    player_id: str | None = None
+    difficulty: AnyDifficulty | None = Field(None, description="By default all.")
+    player_id: Annotated[str, AfterValidator(_id_or_me)] | None = Field(
+        None, description="Only this player's games: their `id`, or `me` with a token."
+    )
 
 
 class OwnGamesQuery(PageQuery):
-    difficulty: AnyDifficulty | None = None
-    status: Annotated[Status, one_of(Status)] | None = None
+    difficulty: AnyDifficulty | None = Field(None, description="By default all.")
+    status: Annotated[Status, one_of(Status)] | None = Field(None, description="By default all.")
 
 
 class LeaderboardQuery(PageQuery):
-    period: Annotated[Period, one_of(Period)] = Period.ALL
+    period: Annotated[Period, one_of(Period)] = Field(Period.ALL, description="Which wins count.")

@@ -1,21 +1,17 @@
-"""The route class, which reads a body as JSON whatever its `Content-Type` says."""
+"""The route class. It reads a body as JSON under any media type, and overlooks no query."""
 
-import asyncio
-import json
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping
+from typing import Any, get_args, get_origin
 
 from fastapi import Request, Response
+from fastapi.dependencies.models import Dependant
 from fastapi.params import Form
 from fastapi.routing import APIRoute
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, QueryParams
 
-from highlow.errors import BodyTooLarge, InvalidRequest, MalformedJson, RequestTimeout
-from highlow.settings import REQUEST_SECONDS
-
-LARGEST_BODY = 16 * 1024
-
-_EXAMPLE = 'A body looks like {"guess": 50}, with its double quotes; mind that a shell keeps them.'
+from highlow.errors import Fault, InvalidRequest
+from highlow.web.bodies import parse_object, read_body
+from highlow.web.requests import MOST_FAULTS, is_ignored, tidy_name
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
@@ -27,15 +23,57 @@ class LenientRoute(APIRoute):
 
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
-        takes_json = self.body_field and not isinstance(self.body_field.field_info, Form)
+        body_info: Any = self.body_field and self.body_field.field_info
+        takes_json = body_info is not None and not isinstance(body_info, Form)
+        in_body = getattr(body_info and body_info.annotation, "model_fields", ())
+        in_query = dict(_query_types(self.dependant))
+        examples = getattr(body_info, "openapi_examples", None) or {}
+        example: object = next((each["value"] for each in examples.values() if each["value"]), {})
 
         async def handle_leniently(request: Request) -> Response:
+            if request.scope["query_string"]:
+                check_query(request.query_params, in_query, in_body)
             if request.method == "GET":
                 return await handle(request)
-            body = await _read_body(request)
-            return await handle(_ReadRequest(request, body, _parse(body) if takes_json else None))
+            body, media_type = await read_body(request), request.headers.get("content-type", "")
+            parsed = parse_object(body, media_type, example) if takes_json else None
+            return await handle(_ReadRequest(request, body, parsed))
 
         return handle_leniently
+
+
+def _query_types(dependant: Dependant) -> Iterator[tuple[str, object]]:
+    for field in dependant.query_params:
+        model_fields = getattr(field.field_info.annotation, "model_fields", None)
+        for name, info in (model_fields or {field.alias: field.field_info}).items():
+            yield name, info.annotation
+    for each in dependant.dependencies:
+        yield from _query_types(each)
+
+
+def _is_list(annotation: object) -> bool:
+    return list in map(get_origin, (annotation, *get_args(annotation)))
+
+
+def check_query(query: QueryParams, known: Mapping[str, object], in_body: Collection[str]) -> None:
+    """FastAPI would pass over an unknown name, and over all values of a name but the last."""
+    faults: dict[str, Fault] = {}
+    first_values: dict[str, str] = {}
+    for name, value in query.multi_items():
+        if is_ignored(name, value):
+            # FastAPI would take an empty last value in place of the first.
+            if name in first_values:
+                faults[name] = Fault.twice(name)
+        elif tidy_name(name) in in_body:
+            faults[name] = Fault(
+                name[:64], "unknown", "Send it in the body, as JSON, not in the URL."
+            )
+        elif name not in known and tidy_name(name) not in known:
+            faults[name] = Fault.unknown(name, known)
+        elif first_values.setdefault(name, value) != value and not _is_list(known.get(name)):
+            faults[name] = Fault.twice(name)
+    if faults:
+        raise InvalidRequest(*list(faults.values())[:MOST_FAULTS])
 
 
 class _ReadRequest(Request):
@@ -46,7 +84,7 @@ class _ReadRequest(Request):
     was sent.
     """
 
-    def __init__(self, request: Request, body: bytes, parsed: Any) -> None:
+    def __init__(self, request: Request, body: bytes, parsed: dict[str, Any] | None) -> None:
         super().__init__(request.scope, request.receive)
         self._body, self._parsed, self._poses = body, parsed, parsed is not None
 
@@ -59,43 +97,4 @@ class _ReadRequest(Request):
 
     async def json(self) -> Any:
         self._poses = False
-        return _parse(self._body) if self._parsed is None else self._parsed
-
-
-async def _read_body(request: Request) -> bytes:
-    headers = request.headers
-    if (declared := float(headers.get("content-length", 0))) > LARGEST_BODY:
-        raise BodyTooLarge
-    body = b""
-    # `highlow serve` counts from the request's first byte. Other servers do not tell us of that.
-    latest = asyncio.get_running_loop().time() + REQUEST_SECONDS
-    try:
-        async with asyncio.timeout_at(request.scope["state"].get("body_deadline", latest)):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > LARGEST_BODY:
-                    raise BodyTooLarge
-    except TimeoutError:
-        raise RequestTimeout(headers={"Connection": "close"}) from None
-    # Plain uvicorn uses httptools if that is installed, which drops such a body.
-    if not body and "upgrade" in headers and (declared or "transfer-encoding" in headers):
-        raise MalformedJson("The body was lost. Send it as plain HTTP/1.1, with no Upgrade header.")
-    return body
-
-
-def _parse(body: bytes) -> dict[str, Any]:
-    try:
-        text = body.decode(json.detect_encoding(body))  # UTF-8, 16 or 32, with or without a BOM.
-        value = json.loads(text) if text.strip() else None
-    except UnicodeDecodeError as error:
-        raise MalformedJson(f"The body is not UTF-8, at byte {error.start + 1}.") from None
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise MalformedJson(f"The body is not JSON at {place} ({error.msg}). {_EXAMPLE}") from None
-    except ValueError:
-        raise MalformedJson("The body has a number with too many digits to read.") from None
-    except RecursionError:
-        raise MalformedJson(f"The body is nested too deeply. {_EXAMPLE}") from None
-    if value is not None and not isinstance(value, dict):
-        raise InvalidRequest(f"The body must be a JSON object. {_EXAMPLE}")
-    return value or {}
+        return await super().json() if self._parsed is None else self._parsed

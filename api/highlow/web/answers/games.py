@@ -9,7 +9,7 @@ from typing_extensions import TypedDict  # Pydantic needs this one before Python
 
 from highlow.rules import clues, messages, odds
 from highlow.rules import game as rules
-from highlow.rules.setup import Difficulty, Setup
+from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services.moves import Outcome
 from highlow.web.answers.parts import Player, Range, Rounded
 
@@ -28,6 +28,10 @@ class DifficultyInfo(BaseModel):
 
 class Difficulties(BaseModel):
     items: list[DifficultyInfo]
+
+    @classmethod
+    def of(cls) -> Self:
+        return cls(items=[DifficultyInfo.of(setup) for setup in RANKED.values()])
 
 
 # A dict, unlike its neighbours: a game has many, and a model is slow to build.

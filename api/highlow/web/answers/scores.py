@@ -5,8 +5,9 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
+from highlow.rules import players
 from highlow.rules.scores import Board, Period, Statistics, Win, rank
-from highlow.rules.setup import Difficulty
+from highlow.rules.setup import RANKED, Difficulty
 from highlow.rules.skill import Skill
 from highlow.services.scores import Standings
 from highlow.web.answers.parts import Player, Rounded
@@ -47,6 +48,11 @@ class BestScore(BaseModel):
 
 class BestScores(BaseModel):
     items: list[BestScore]
+
+    @classmethod
+    def of(cls, records: dict[Difficulty, Win]) -> Self:
+        best = {level: Score.of(win) for level, win in records.items()}
+        return cls(items=[BestScore(difficulty=level, best=best.get(level)) for level in RANKED])
 
 
 class RankedScore(Score):
@@ -150,3 +156,7 @@ class DifficultyStats(BaseModel):
 class PlayerStats(BaseModel):
     player: Player
     items: list[DifficultyStats]
+
+    @classmethod
+    def of(cls, player: players.Player, items: list[Statistics]) -> Self:
+        return cls(player=Player.of(player), items=[DifficultyStats.of(each) for each in items])

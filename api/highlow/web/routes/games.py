@@ -5,15 +5,15 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Request, Response
 
 from highlow.errors import GameInProgress, GameNotFound, InvalidRequest, InvalidToken, RateLimited
-from highlow.rules.setup import RANKED, choose_setup
+from highlow.rules.setup import choose_setup
 from highlow.services import games
 from highlow.storage.pages import GamePosition
-from highlow.web.answers.games import Difficulties, DifficultyInfo, Game, GamePage
+from highlow.web.answers.games import Difficulties, Game, GamePage
 from highlow.web.answers.review import Review
 from highlow.web.cursors import Cursors
-from highlow.web.dependencies import Address, Context, Token
-from highlow.web.openapi import examples
-from highlow.web.problems import BAD_BODY, problems
+from highlow.web.dependencies import Address, Context, Token, resolve_me
+from highlow.web.openapi import FIRST_STEPS, examples
+from highlow.web.problems import BAD_BODY, BAD_TOKEN, only_problems, problems
 from highlow.web.requests import FinishedGamesQuery, GameId, NewGameRequest
 from highlow.web.routing import LenientRoute
 
@@ -29,6 +29,7 @@ _NEW_GAMES = examples(
 @router.post(
     "/games",
     summary="Start a game",
+    tags=[FIRST_STEPS],
     status_code=201,
     responses=problems(*BAD_BODY, InvalidToken, RateLimited),
 )
@@ -40,19 +41,23 @@ async def create_game(
     response: Response,
     context: Context,
 ) -> Game:
-    """With a token the game is that player's. Without, whoever knows its `id` can play it."""
+    """With a token the game is that player's. Without, whoever knows its `id` can play it. In
+    Swagger, press Authorize first if it is to count for your skill."""
     setup = choose_setup(**body.model_dump(exclude_none=True))
     game = await games.start(context, token, address, setup, body.secret)
     response.headers["Location"] = f"{request.scope['root_path']}/games/{game.id}"
     return Game.of(game, context.now())
 
 
-@router.get("/games", summary="List finished games", responses=problems(InvalidRequest))
-async def list_games(query: Annotated[FinishedGamesQuery, Query()], context: Context) -> GamePage:
+@router.get("/games", summary="List finished games", responses=problems(*BAD_TOKEN))
+async def list_games(
+    query: Annotated[FinishedGamesQuery, Query()], token: Token, context: Context
+) -> GamePage:
     """Last finished first. Unfinished games are not listed, since an id is enough to play one."""
-    cursors = Cursors(GamePosition, "games", query.difficulty, query.player_id)
+    player_id = query.player_id and await resolve_me(query.player_id, token, context)
+    cursors = Cursors(GamePosition, "games", query.difficulty, player_id)
     after = cursors.read(query.cursor)
-    page = await games.list_finished(context, query.difficulty, query.player_id, after, query.limit)
+    page = await games.list_finished(context, query.difficulty, player_id, after, query.limit)
     return GamePage.of(page.items, cursors.write(page.next), context.now())
 
 
@@ -72,7 +77,9 @@ async def review_game(game_id: GameId, context: Context) -> Review:
     return Review.of(await games.get(context, game_id))
 
 
-@router.get("/difficulties", summary="List the difficulties", responses=problems(storage=False))
+@router.get(
+    "/difficulties", summary="List the difficulties", responses=only_problems(InvalidRequest)
+)
 async def list_difficulties() -> Difficulties:
     """The five at which wins are ranked."""
-    return Difficulties(items=[DifficultyInfo.of(setup) for setup in RANKED.values()])
+    return Difficulties.of()

@@ -1,28 +1,23 @@
 """For load balancers and uptime monitors."""
 
-from typing import Literal
-
 from fastapi import APIRouter
-from pydantic import BaseModel
 
+from highlow.errors import StorageUnavailable
 from highlow.services import health
+from highlow.web.answers.health import Health
 from highlow.web.dependencies import Context
-from highlow.web.problems import problems
+from highlow.web.problems import only_problems
 
 router = APIRouter(prefix="/health", tags=["health"])
 
 
-class Health(BaseModel):
-    status: Literal["ok"]
-
-
-@router.get("", summary="Check the process", responses=problems(storage=False))
+@router.get("", summary="Check the process", responses=only_problems())
 async def check_health() -> Health:
     """Answers whenever the process does, with or without its database."""
     return Health(status="ok")
 
 
-@router.get("/ready", summary="Check the database", responses=problems())
+@router.get("/ready", summary="Check the database", responses=only_problems(StorageUnavailable))
 async def check_ready(context: Context) -> Health:
     """Answers 200 only if a game can be stored and read."""
     await health.check_database(context)

@@ -18,7 +18,7 @@ from highlow.errors import (
 from highlow.services import moves
 from highlow.web.answers.games import Game, GuessResult, HintResult
 from highlow.web.dependencies import Context, Token
-from highlow.web.openapi import examples
+from highlow.web.openapi import FIRST_STEPS, examples
 from highlow.web.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
 from highlow.web.requests import GameId, GuessRequest, HintRequest
 from highlow.web.routing import Handler, LenientRoute
@@ -32,6 +32,8 @@ class _MoveRoute(LenientRoute):
 
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
+        if not self.body_field:
+            return handle
 
         async def handle_move(request: Request) -> Response:
             try:
@@ -57,6 +59,7 @@ _NO_ACCESS = (GameNotFound, *BAD_TOKEN, NotYourGame)
 @router.post(
     "/guesses",
     summary="Guess the number",
+    tags=[FIRST_STEPS],
     responses=problems(*_NO_ACCESS, GameOver, *BAD_BODY, GuessOutOfRange),
 )
 async def make_guess(
@@ -65,7 +68,8 @@ async def make_guess(
     token: Token,
     context: Context,
 ) -> GuessResult:
-    """A refused guess costs nothing. Nor does the same number again, so a resend is safe."""
+    """Guess until `result` is `correct`. A refused guess costs nothing. Nor does the same
+    number again, so a resend is safe."""
     outcome = await moves.guess(context, game_id, token, body.guess)
     return GuessResult.of(outcome, body.guess, context.now())
 

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
 
-from highlow.errors import InvalidRequest, NameTaken, RateLimited
+from highlow.errors import NameTaken, RateLimited
 from highlow.services import games, players
 from highlow.storage.pages import GamePosition
 from highlow.web.answers.games import GamePage
 from highlow.web.answers.players import NewPlayer, Profile
 from highlow.web.cursors import Cursors
 from highlow.web.dependencies import Address, Context, RequiredToken
-from highlow.web.openapi import examples
+from highlow.web.openapi import FIRST_STEPS, examples
 from highlow.web.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
 from highlow.web.requests import OwnGamesQuery, RenameRequest, SignUpRequest
 from highlow.web.routing import LenientRoute
@@ -23,14 +23,18 @@ _SIGN_UPS = examples(any_free_name={}, chosen_name={"name": "Sam"})
 
 
 @router.post(
-    "", summary="Sign up", status_code=201, responses=problems(*BAD_BODY, NameTaken, RateLimited)
+    "",
+    summary="Sign up",
+    tags=[FIRST_STEPS],
+    status_code=201,
+    responses=problems(*BAD_BODY, NameTaken, RateLimited),
 )
 async def create_player(
     body: Annotated[SignUpRequest, Body(openapi_examples=_SIGN_UPS)],
     address: Address,
     context: Context,
 ) -> NewPlayer:
-    """Keep the `token`: only its hash is stored. In Swagger, paste it under Authorize."""
+    """Keep the `token`: it is shown only this once. In Swagger, paste it under Authorize."""
     player, token = await players.sign_up(context, address, body.name)
     return NewPlayer(**asdict(player), token=token)
 
@@ -68,11 +72,12 @@ async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
 )
 async def delete_me(token: RequiredToken, context: Context) -> None:
     """Frees your name, ends your token, takes you off the leaderboards and deletes your
-    unfinished games. Finished games stay, as a guest's."""
+    unfinished games. Finished games stay, as a guest's. In Swagger, log out under Authorize
+    afterwards: a dead token is refused, even where none is needed."""
     await players.leave(context, token)
 
 
-@router.get("/me/games", summary="List your games", responses=problems(*BAD_TOKEN, InvalidRequest))
+@router.get("/me/games", summary="List your games", responses=problems(*BAD_TOKEN))
 async def list_my_games(
     query: Annotated[OwnGamesQuery, Query()], token: RequiredToken, context: Context
 ) -> GamePage:

@@ -3,52 +3,52 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
+from pydantic import AfterValidator, WithJsonSchema
 
-from highlow.errors import InvalidRequest, InvalidToken, PlayerNotFound
+from highlow.errors import InvalidToken, PlayerNotFound
 from highlow.rules.scores import Board, Period
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services import scores
 from highlow.storage.pages import BoardPosition
-from highlow.web.answers.parts import Player
 from highlow.web.answers.scores import (
-    BestScore,
     BestScores,
-    DifficultyStats,
     Leaderboard,
     PlayerStats,
-    Score,
     SkillLeaderboard,
 )
 from highlow.web.cursors import Cursors
 from highlow.web.dependencies import Context, Token, resolve_me
-from highlow.web.openapi import examples
+from highlow.web.openapi import FIRST_STEPS, examples
 from highlow.web.problems import BAD_TOKEN, problems
-from highlow.web.requests import LeaderboardQuery, PageQuery, one_of
+from highlow.web.requests import LeaderboardQuery, PageQuery, one_of, tidy_name
 from highlow.web.routing import LenientRoute
 
 router = APIRouter(tags=["scores"], route_class=LenientRoute)
 
 RankedDifficulty = Annotated[
     Difficulty,
-    Path(description="Any but `custom`.", openapi_examples=examples(easy="easy")),
+    Path(description="A ranked difficulty.", openapi_examples=examples(easy="easy")),
     one_of(RANKED),
+    WithJsonSchema({"type": "string", "enum": [*RANKED]}),
 ]
 PlayerId = Annotated[
-    str, Path(description="A player's `id`, or `me`.", openapi_examples=examples(yourself="me"))
+    str,
+    Path(description="A player's `id`, or `me`.", openapi_examples=examples(yourself="me")),
+    AfterValidator(tidy_name),
 ]
 
 
 @router.get("/best-scores", summary="List the server's records", responses=problems())
 async def list_best_scores(context: Context) -> BestScores:
     """The best win at each ranked difficulty, guests included."""
-    records = {level: Score.of(win) for level, win in (await scores.list_records(context)).items()}
-    return BestScores(items=[BestScore(difficulty=each, best=records.get(each)) for each in RANKED])
+    return BestScores.of(await scores.list_records(context))
 
 
 @router.get(
     "/leaderboards/{difficulty}/skill",
     summary="Read a skill board",
-    responses=problems(InvalidToken, InvalidRequest),
+    tags=[FIRST_STEPS],
+    responses=problems(InvalidToken),
 )
 async def get_skill_leaderboard(
     difficulty: RankedDifficulty,
@@ -56,7 +56,8 @@ async def get_skill_leaderboard(
     token: Token,
     context: Context,
 ) -> SkillLeaderboard:
-    """Ranks by how well the last ten games were played, whatever their luck."""
+    """Ranks by how well the last ten games were played, whatever their luck. With a token, `me`
+    is your own row."""
     cursors = Cursors(BoardPosition, "skill", difficulty)
     after = cursors.read(query.cursor)
     standings = await scores.skill_standings(context, token, difficulty, after, query.limit)
@@ -66,7 +67,7 @@ async def get_skill_leaderboard(
 @router.get(
     "/leaderboards/{difficulty}",
     summary="Read a board of best scores",
-    responses=problems(InvalidToken, InvalidRequest),
+    responses=problems(InvalidToken),
 )
 async def get_leaderboard(
     difficulty: RankedDifficulty,
@@ -93,5 +94,5 @@ async def get_leaderboard(
 )
 async def get_player_stats(player_id: PlayerId, token: Token, context: Context) -> PlayerStats:
     """Public. Only `me` needs a token."""
-    player, items = await scores.statistics(context, await resolve_me(player_id, token, context))
-    return PlayerStats(player=Player.of(player), items=[DifficultyStats.of(each) for each in items])
+    player_id = await resolve_me(player_id, token, context)
+    return PlayerStats.of(*await scores.statistics(context, player_id))

@@ -1,0 +1,102 @@
+"""Swagger's example answers are ones that a server sends."""
+
+import json
+import re
+
+import jsonschema_rs
+import pytest
+
+from tests.support.api import OPENAPI, bearer, ok
+
+OPERATIONS = {
+    operation["operationId"]: (method, path, operation)
+    for path, operations in OPENAPI["paths"].items()
+    for method, operation in operations.items()
+}
+
+
+def examples(name):
+    """The values of all an operation's example answers, by their names."""
+    responses = OPERATIONS[name][2]["responses"].values()
+    contents = [content for each in responses for content in each.get("content", {}).values()]
+    return {key: each["value"] for content in contents for key, each in content["examples"].items()}
+
+
+def masked(value):
+    """With what is random by design replaced by its length."""
+    random = r"[0-9a-f]{32,64}|hl_[\w-]+"
+    return json.loads(re.sub(random, lambda found: str(len(found[0])), json.dumps(value)))
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_every_example_fits_its_schema_and_is_no_placeholder(name):
+    operation = OPERATIONS[name][2]
+    parts = [*operation["responses"].values(), operation.get("requestBody", {})]
+    for content in (content for part in parts for content in part.get("content", {}).values()):
+        schema = content["schema"] | {"components": OPENAPI["components"]}
+        assert content["examples"]
+        for example in content["examples"].values():
+            jsonschema_rs.validate(schema, example["value"], validate_formats=True)
+            assert not re.search(r'"string"|"count": 0|additionalProp', json.dumps(example))
+    problems = [each for each in examples(name).values() if each.get("status") == 422]
+    assert all(problem["errors"] for problem in problems)
+    assert all(parameter["description"] for parameter in operation.get("parameters", ()))
+
+
+def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
+    api, told, player, ids = sqlite_api, set(), None, {"player_id": "me", "difficulty": "easy"}
+
+    def tell(name, example, body=None, after=0):
+        world.wait(seconds=after)
+        method, path, _ = OPERATIONS[name]
+        answer = api.request(method, path.format(**ids), json=body, headers=bearer(player)).json()
+        assert masked(answer) == masked(examples(name)[example])
+        told.add(name)
+        return answer
+
+    player = tell("create_player", "signed_up", {"name": "Sam"})
+    ids["game_id"] = tell("create_game", "new_game", after=5)["id"]
+    tell("make_guess", "first_guess", {"guess": 50}, after=5)
+    tell("make_guess", "invalid_request", {"guess": "5o"})
+    tell("make_guess", "guess_out_of_range", {"guess": 101})
+    tell("take_hint", "invalid_request", {"hint_number": 3})
+    tell("take_hint", "first_hint", after=5)
+    tell("get_game", "in_progress")
+    tell("review_game", "game_in_progress")
+    world.wait(seconds=5)
+    ok(api.guess({"id": ids["game_id"]}, 90, player))
+    tell("make_guess", "winning_guess", {"guess": 70}, after=5)
+    tell("make_guess", "game_over", {"guess": 1})
+    for name in OPERATIONS:
+        for example in {"after_the_win", "won", "all", "profile", "alive", "ready"} & set(
+            examples(name)
+        ):
+            tell(name, example)
+    player = tell("replace_token", "new_token")
+    tell("create_player", "name_taken", {"name": "Sam"})
+    tell("rename_me", "renamed", {"name": "Robin"})
+    assert set(OPERATIONS) - told == {"give_up", "delete_me"}
+    ids_shown = set(
+        re.findall(r'"(?:game_)?id": "(\w+)"', json.dumps([*map(examples, OPERATIONS)]))
+    )
+    assert len(ids_shown) == 2  # One player and one game.
+
+
+@pytest.mark.parametrize("name", [each for each in OPERATIONS if not each.startswith("check_")])
+def test_the_example_of_a_broken_body_or_query_is_the_real_refusal(shared_api, name):
+    method, path, operation = OPERATIONS[name]
+    player = shared_api.sign_up()
+    url = path.format(game_id=shared_api.start(player)["id"], player_id="me", difficulty="easy")
+    query, code = (
+        ("", "malformed_json") if "requestBody" in operation else ("?page=2", "invalid_request")
+    )
+    response = shared_api.request(method, url + query, content="{", headers=bearer(player))
+    assert response.json() == examples(name)[code]
+
+
+def test_a_board_offers_only_ranked_difficulties():
+    for name in ("get_leaderboard", "get_skill_leaderboard"):
+        offered = OPERATIONS[name][2]["parameters"][0]["schema"]["enum"]
+        assert offered == [
+            item["difficulty"] for item in examples("list_difficulties")["all"]["items"]
+        ]
