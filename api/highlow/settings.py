@@ -16,7 +16,7 @@ from pydantic_settings import (
 )
 
 from highlow.errors import CommandError
-from highlow.pasted import unwrap
+from highlow.pasted import clean
 
 REQUEST_SECONDS = 15  # From a request's first byte to its last.
 
@@ -107,12 +107,12 @@ class Settings(BaseSettings):
     @classmethod
     def _trim(cls, value: object) -> object:
         """`docker run --env-file` keeps the quotes that a shell would drop."""
-        return unwrap(value) if isinstance(value, str) else value
+        return clean(value) if isinstance(value, str) else value
 
 
 def _is_set(variable: str, text: str | None) -> bool:
     """Kubernetes sets HIGHLOW_PORT to the address of a Service that is called highlow."""
-    text = unwrap(text or "")
+    text = clean(text or "")
     return bool(text) and not (variable.upper() == "HIGHLOW_PORT" and text.startswith("tcp://"))
 
 

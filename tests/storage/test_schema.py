@@ -80,6 +80,7 @@ def test_a_password_that_needed_no_escape_in_the_first_release_needs_none(passwo
         ("postgres://db/games?password=hunter2&pgbouncer=true", "Drop pgbouncer="),
         ("host=db password='hunter2", "cannot be read"),
         ("mysql://sam:hunter2@db/games", "not mysql"),
+        ("sqlite:///highlow.db  # the class", "comment"),
         ("sqlite://", "names no file"),
         ("sqlite:///:memory:", "names no file"),
         ("sqlite://data/highlow.db", "names no file"),

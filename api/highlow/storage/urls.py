@@ -29,7 +29,12 @@ def parse_url(text: str) -> URL:
         raise CommandError(f"Highlow runs on SQLite or PostgreSQL, not {backend}. {_FORMS}")
     if not url.database or url.database == ":memory:" or url.host:
         raise CommandError(f"The SQLite URL names no file. {_FORMS}")
-    return URL.create("sqlite", database=str(Path(url.database).expanduser().absolute()))
+    file = Path(url.database).expanduser().absolute()
+    if re.search(r"\s[#;]", url.database) and not file.exists():  # As `--env-file` leaves it.
+        raise CommandError(
+            "The SQLite URL seems to end in a comment. Put that on a line of its own."
+        )
+    return URL.create("sqlite", database=str(file))
 
 
 def _postgres_url(text: str) -> URL:

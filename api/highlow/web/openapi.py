@@ -21,7 +21,7 @@ From nothing to a place on the skill board, under **first steps** below. Open a 
    `remaining` is always a best guess.
 5. **Read a skill board.** Your row is under `me`. Each game that you play well adds up to ten.
 
-To play as a guest, skip the first two steps. The example answers tell one such game of Sam's.
+To play as a guest, skip the first two steps. The example answers all tell one game, of Sam's.
 
 Every error is `application/problem+json`, with a `code` for programs and a `detail` for people.
 Ignore fields that you do not know: later releases add, and never rename or remove.
