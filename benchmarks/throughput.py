@@ -142,8 +142,8 @@ def main() -> None:
     parts = ["sqlite", "postgres", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--seconds", type=int, default=4)
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--seconds", type=int, default=2)
     parser.add_argument(
         "--against", metavar="PYTHON", help="of another Highlow, in the rivals' place"
     )

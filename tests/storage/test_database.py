@@ -88,6 +88,14 @@ def test_a_storage_error_fails_its_whole_batch_and_no_later_one(sqlite_url):
     run(sqlite_url, scenario)
 
 
+def test_jobs_of_one_turn_of_the_loop_share_a_transaction(sqlite_url):
+    async def scenario(database):
+        writes = (database.write(lambda each: each.get_transaction()) for _ in range(200))
+        assert len(set(await asyncio.gather(*writes))) == 1
+
+    run(sqlite_url, scenario)
+
+
 def test_a_job_that_nobody_waits_for_is_dropped(sqlite_url):
     async def scenario(database):
         await in_one_batch(database, map(add, "abc"), meanwhile=lambda tasks: tasks[1].cancel())

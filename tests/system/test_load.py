@@ -2,6 +2,7 @@
 
 import json
 import resource
+import subprocess
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -186,3 +187,21 @@ def test_an_ipv6_network_is_one_address(sqlite_url):
             ok(sign_up(address), 201)
         for address in ("2001:db8:0:1:ffff::2", "192.0.2.1"):
             refused(sign_up(address), 429, "rate_limited")
+
+
+CYCLES = """
+import weakref
+from highlow.cli.serve import calm_the_collector
+calm_the_collector()
+class Cycle:
+    def __init__(self):
+        self.itself = self
+first = weakref.ref(Cycle())
+for _ in range(100_000):
+    Cycle()
+assert first() is None
+"""
+
+
+def test_the_calmed_collector_still_frees_cycles():
+    assert subprocess.run([sys.executable, "-c", CYCLES]).returncode == 0

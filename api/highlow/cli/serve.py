@@ -95,18 +95,17 @@ def create_worker_app() -> ASGIApp:
         threading.Thread(target=stop_with, args=[supervisor], daemon=True).start()
     # With nothing to migrate, a worker starts even while the database is down.
     app = create_app(migrate=False)
-    tune_process()
+    calm_the_collector()
     return app
 
 
-def tune_process() -> None:
-    """Settings for the whole process, which is why `create_app` leaves them alone."""
-    # The collector would run every few requests, and now and then walk all that was imported.
+def calm_the_collector() -> None:
+    """It would run every few requests, and now and then walk all that was imported.
+
+    This holds for the whole process, which is why `create_app` leaves it alone.
+    """
     gc.freeze()
     gc.set_threshold(20_000)
-    # The switches in Python's Logging HOWTO for what the log line does not show.
-    logging._srcfile = None
-    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
 
 
 @contextmanager
