@@ -3,12 +3,13 @@
 import re
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 import typer
 
 from highlow.cli.main import app
-from highlow.errors import Refusal
+from highlow.errors import FaultCode, Refusal
 from highlow.settings import Settings
 from tests.support.api import OPENAPI, ROOT
 from tests.support.docs import example
@@ -40,15 +41,19 @@ def test_the_fetch_example_wins(sqlite_api, program):
     assert "Correct!" in output_of(program("node"), "--input-type=module", "--eval", script)
 
 
-def test_the_bot_wins_in_under_twenty_lines(sqlite_api):
+def test_the_bot_earns_full_skill_in_under_twenty_lines(sqlite_api):
     script = example("docs/api.md", "python", sqlite_api, "import httpx")
     assert len(script.splitlines()) < 20
-    assert "Correct!" in output_of(sys.executable, "-c", script)
+    assert "'rank': 1, 'skill': 100" in output_of(sys.executable, "-c", script)
 
 
 def test_every_route_and_error_code_is_in_the_api_guide():
     guide = (ROOT / "docs/api.md").read_text()
-    names = [*OPENAPI["paths"], *(kind.code for kind in Refusal.__subclasses__())]
+    names = [
+        *OPENAPI["paths"],
+        *(kind.code for kind in Refusal.__subclasses__()),
+        *get_args(FaultCode),
+    ]
     assert [name for name in names if f"{name}`" not in guide] == []
 
 

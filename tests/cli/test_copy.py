@@ -1,4 +1,4 @@
-from tests.promises.test_formats import OPEN, SAM, TOKEN, store_format_0001
+from tests.promises.test_formats import OPEN, SAM, TOKEN, store_format
 from tests.support.api import OPENAPI, bearer, ok
 from tests.support.backstage import execute
 from tests.support.processes import Crowd, Server, on, one_line_failure
@@ -24,7 +24,7 @@ def every_answer(api):
 def test_an_upgraded_database_goes_to_postgresql_and_back_unchanged(
     sqlite_url, postgres_url, tmp_path, serve, world
 ):
-    store_format_0001(sqlite_url)
+    store_format(sqlite_url, "0001")
     back = f"sqlite:///{tmp_path}/back.db"
     assert "highlow migrate" in one_line_failure(on(sqlite_url, "copy", postgres_url))
     original = serve(sqlite_url)

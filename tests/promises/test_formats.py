@@ -3,6 +3,7 @@
 import hashlib
 from datetime import UTC, datetime
 
+import pytest
 from alembic import command
 
 from highlow.storage.schema import alembic_config
@@ -30,23 +31,39 @@ FORMAT_0001 = [
 ]
 
 
-def store_format_0001(database_url):
+FORMAT_0002 = [
+    *FORMAT_0001,
+    f"UPDATE games SET points = '5' WHERE id = '{WON}'",
+    f"INSERT INTO skills VALUES ('{SAM}', 'easy', 95, '{END}')",
+    "INSERT INTO tallies VALUES ('easy/skill', 95, 1)",
+]
+FORMAT_0002[1] = FORMAT_0001[1].replace(
+    "games",
+    "games (id, player_id, difficulty, min, max, max_attempts, secret, nonce, created_at, moves,"
+    " moved_at, status, score, finished_at)",
+)
+FORMATS = {"0001": FORMAT_0001, "0002": FORMAT_0002}
+
+
+def store_format(database_url, revision):
     with transaction(database_url) as connection:
-        command.upgrade(alembic_config(connection), "0001")
+        command.upgrade(alembic_config(connection), revision)
         if connection.dialect.name == "postgresql":
             connection.exec_driver_sql("SET LOCAL timezone = 'UTC'")
-        for statement in FORMAT_0001:
+        for statement in FORMATS[revision]:
             connection.exec_driver_sql(statement)
 
 
-def test_format_0001_has_rows_in_every_table(sqlite_url):
-    store_format_0001(sqlite_url)
+@pytest.mark.parametrize("revision", FORMATS)
+def test_a_format_has_rows_in_every_table(sqlite_url, revision):
+    store_format(sqlite_url, revision)
     tables = execute(sqlite_url, "SELECT name FROM sqlite_master WHERE type = 'table'")
     assert [table for table in tables if not execute(sqlite_url, f"SELECT 1 FROM {table}")] == []
 
 
-def test_format_0001_opens_whole(database_url, serve, world):
-    store_format_0001(database_url)
+@pytest.mark.parametrize("revision", FORMATS)
+def test_a_format_opens_whole(database_url, serve, world, revision):
+    store_format(database_url, revision)
     world.now = datetime(2026, 12, 31, 23, 59, 59, 900_000, tzinfo=UTC)
     api, sam = serve(database_url), {"id": SAM, "token": TOKEN}
 
@@ -58,20 +75,24 @@ def test_format_0001_opens_whole(database_url, serve, world):
     for period in ("all", "week", "day"):
         board = api.board(sam, period=period)
         assert (board["total"], *pick(board["me"], "rank game_id")) == (1, 1, WON)
+    skill = {"rank": 1, "skill": 5, "player": won["player"], "since": won["finished_at"]}
+    assert pick(api.skill_board(sam), "total me") == (1, skill)
     profile = {"id": SAM, "name": "Straße", "created_at": "2026-12-31T23:59:50Z"}
     assert ok(api.get("/players/me", headers=bearer(sam))) == profile
     assert api.play({"id": OPEN}, [0], sam)["game"]["score"] == 2
+    assert api.halve(api.start(sam), sam)["result"] == "correct"
+    assert api.stats(sam)["easy"]["skill"] == 15
     refused(api.post("/players", json={"name": "STRASSE"}), 409, "name_taken")
 
 
 def test_no_released_migration_is_edited():
     files = sorted((ROOT / "migrations/versions").glob("*.py"))
     digests = [hashlib.sha256(file.read_text().encode()).hexdigest()[:16] for file in files]
-    assert digests[:1] == ["2c4512b1a5722ada"]
+    assert digests[:2] == ["2c4512b1a5722ada", "a38472c023096909"]
 
 
 def test_the_upgrade_works_skill_out_from_the_games_as_they_stand(database_url, serve):
-    store_format_0001(database_url)
+    store_format(database_url, "0001")
     # Started after the win: nine worth 20/3 each, one left, one left on hard, one with no move.
     kinds = [("easy", "[50, 1, 70]", END)] * 9 + [("easy", "[50]", None), ("hard", "[50]", None)]
     for number, (level, moves, end) in enumerate([*kinds, ("easy", "[]", None)]):

@@ -14,18 +14,23 @@ from tests.support.api import OPENAPI
 RELEASES = sorted(Path(__file__).parent.glob("openapi-*.json"))
 COMMANDS = {
     "serve": "--host --port --workers --database-url",
-    "play": "--url --difficulty --name",
+    "": "--version",
+    "play": "--url --difficulty --name --game",
+    "copy": "target_url --database-url",
+    "games remove": "game_id --database-url",
+    "players list": "--csv --database-url",
+    "players rename": "name new_name --database-url",
     "migrate": "--database-url",
     "backup": "file --database-url",
     "prune": "--idle-days --database-url",
-    "players remove": "name --database-url",
+    "players remove": "name --games --database-url",
     "players new-token": "name --database-url",
     "openapi": "",
 }
 ARGUMENTS = {
-    "create_app": "settings clock pick_secret serving",
+    "create_app": "settings clock pick_secret serving migrate",
     "Settings": "database_url host port workers cors_origins game_rate_limit signup_rate_limit "
-    "root_path metrics",
+    "root_path metrics database_connections keep_alive_seconds",
 }
 
 

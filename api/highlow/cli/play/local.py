@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from highlow.cli.play.terminal import say
 from highlow.cli.serve import serve_privately
 from highlow.settings import read_settings
-from highlow.storage.schema import migrate
+from highlow.storage.schema import prepare_to_serve
 from highlow.storage.urls import describe, parse_url, sqlite_file
 from highlow.web.app import create_app
 
@@ -27,7 +27,7 @@ def serve_locally() -> Iterator[tuple[str, str]]:
     database = parse_url(settings.database_url)
     place, file = describe(database), sqlite_file(database)
     is_new = file is not None and not file.exists()
-    migrate(database)  # The app would, but here a failure is one line.
+    prepare_to_serve(database, as_owner=False)  # Here, where a failure is one line.
     say(f"Games are kept in {place}")
     if is_new:
         say(
@@ -36,5 +36,5 @@ def serve_locally() -> Iterator[tuple[str, str]]:
             colour="yellow",
         )
     logging.basicConfig(level=logging.WARNING, handlers=[_OneLine()])
-    with serve_privately(create_app(settings, serving=False)) as address:
+    with serve_privately(create_app(settings, serving=False, migrate=False)) as address:
         yield address, place

@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from filelock import FileLock
 from platformdirs import user_config_path
 
 from highlow.errors import CommandError
@@ -88,11 +88,7 @@ def _editing(server: str) -> Iterator[dict[str, str]]:
     path = file().resolve()
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with path.with_suffix(".lock").open("a") as lock:
-            if sys.platform != "win32":
-                import fcntl
-
-                fcntl.flock(lock, fcntl.LOCK_EX)  # Or one of two sign-ups at once loses its token.
+        with FileLock(path.with_suffix(".lock")):  # Or one of two sign-ups at once loses its token.
             tokens = _load()
             yield tokens.setdefault(server, {})
             # A temporary file is its owner's alone, and a rename never leaves half a file.
