@@ -56,7 +56,7 @@ def test_no_other_setting_of_the_database_changes_an_answer(postgres_url, serve,
         "DateStyle": "German, DMY",
         "client_encoding": "LATIN1",
         "default_transaction_isolation": "serializable",
-        "statement_timeout": "1",
+        "statement_timeout": "3s",
         "synchronous_commit": "off",
         "standard_conforming_strings": "off",
         "timezone": "Asia/Kathmandu",
@@ -72,6 +72,7 @@ def test_no_other_setting_of_the_database_changes_an_answer(postgres_url, serve,
     row = api.board()["items"][0]
     assert (row["player"]["name"], row["finished_at"]) == ("李\\雷", "2026-03-04T12:00:00Z")
     assert execute(postgres_url, "SHOW synchronous_commit") == ["on"]
+    assert execute(postgres_url, "SHOW statement_timeout") == ["1h"]  # A command's own.
 
 
 def test_a_database_that_takes_no_writes_is_not_ready(postgres_url):
