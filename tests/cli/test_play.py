@@ -154,7 +154,8 @@ def test_ctrl_d_ends_quietly(sqlite_api):
         child.hear("Difficulty: ")
         child.sendeof()
         assert child.end() == 0
-    assert child.before.strip() == "End of input. Thanks for playing!"
+    # Libedit, which some Pythons have for readline, echoes the key.
+    assert child.before.removeprefix("^D").strip() == "End of input. Thanks for playing!"
 
 
 def test_a_named_player_is_offered_their_unfinished_game_and_a_pipe_is_only_told(sqlite_api):
