@@ -9,6 +9,7 @@ from pathlib import Path
 
 from highlow.cli import results
 from highlow.pasted import clean, unwrap
+from highlow.rules.messages import count_of
 from highlow.services import upkeep
 from highlow.services.context import utc_now
 from highlow.settings import read_settings
@@ -36,14 +37,14 @@ class Operator:
     def copy(self, target_text: str) -> None:
         target = parse_url(unwrap(target_text))
         counts = copy(self._url, target)
-        amounts = f"{_count(counts['games'], 'game')} and {_count(counts['players'], 'player')}"
+        amounts = f"{count_of(counts['games'], 'game')} and {count_of(counts['players'], 'player')}"
         print(f"Copied {amounts} from {describe(self._url)} to {describe(target)}.")
 
     def prune(self, idle_days: int) -> None:
         since = utc_now() - timedelta(days=idle_days)
         deleted, given_up = self._run(lambda database: upkeep.prune(database, since, utc_now))
-        print(f"Deleted {_count(deleted, 'unfinished game')}.")
-        print(f"Gave up {_count(given_up, 'ranked game')} that players had left.")
+        print(f"Deleted {count_of(deleted, 'unfinished game')}.")
+        print(f"Gave up {count_of(given_up, 'ranked game')} that players had left.")
 
     def list_players(self, *, as_csv: bool) -> None:
         (results.print_csv if as_csv else results.print_table)(self._run(upkeep.list_results))
@@ -66,13 +67,9 @@ class Operator:
 
     def _run(self, service: Callable[[Database], Awaitable[T]]) -> T:
         async def run() -> T:
-            with Database(self._url, COMMAND, owns_file=False) as database:
+            with Database(self._url, COMMAND) as database:
                 return await service(database)
 
         schema.require_existing(self._url, current=True)
         with schema.explained(self._url):
             return asyncio.run(run())
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

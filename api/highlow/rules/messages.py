@@ -11,7 +11,7 @@ def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
     repeat = "" if counted else f"You already guessed {guess.number}, so this one is free. "
     if guess.result is Result.CORRECT:
         seconds = game.elapsed_seconds(game.created_at)
-        attempts = _count(game.attempts_used, "attempt")
+        attempts = count_of(game.attempts_used, "attempt")
         return (
             f"{repeat}Correct! The number is {guess.number}. "
             f"You found it in {attempts} and {seconds:.2f} seconds."
@@ -21,9 +21,9 @@ def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
     else:
         answer = f"Too low: the number is greater than {guess.number}."
     if game.setup.max_attempts is None:
-        used = _count(game.attempts_used, "attempt")
+        used = count_of(game.attempts_used, "attempt")
     else:
-        used = f"{game.attempts_used} of {_count(game.setup.max_attempts, 'attempt')}"
+        used = f"{game.attempts_used} of {count_of(game.setup.max_attempts, 'attempt')}"
     ending = ""
     if game.is_over:
         outcome = "You lost" if game.progress.status is Status.LOST else "The game is over"
@@ -74,7 +74,7 @@ def _parity(numbers: range) -> str:
     return "odd" if numbers[0] % 2 else "even"
 
 
-def _count(count: int, noun: str) -> str:
+def count_of(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 

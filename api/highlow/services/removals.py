@@ -4,6 +4,7 @@ from sqlalchemy import Connection
 
 from highlow.rules.players import Player
 from highlow.rules.scores import Win
+from highlow.rules.skill import points
 from highlow.services.context import Clock
 from highlow.services.games import load
 from highlow.storage import bests, games, players, records, skills
@@ -35,7 +36,7 @@ def erase_game(connection: Connection, game_id: str, clock: Clock) -> None:
         players.find(connection, owner.id, lock=True)
     game = load(connection, game_id, lock=True)
     records.delete_games(connection, [game.id])
-    if game.player and game.setup.is_ranked and game.moves:
+    if game.player and points(game) is not None:
         skills.work_out(connection, game.player, game.setup.difficulty, clock())
     if game.player and game.is_ranked_win:
         bests.withdraw(connection, Win.of(game), game.player)
