@@ -16,10 +16,10 @@ from highlow.rules.scores import Board, Period, Win
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services.identity import hash_token
 from highlow.storage import tables
-from highlow.storage.engines import transaction
+from highlow.storage.admin.schema import alembic_config
+from highlow.storage.engine.connections import transaction
+from highlow.storage.engine.urls import parse_url, sqlite_file
 from highlow.storage.games import row_of
-from highlow.storage.schema import alembic_config
-from highlow.storage.urls import parse_url, sqlite_file
 
 Row = dict[str, Any]
 

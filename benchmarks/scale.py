@@ -17,11 +17,11 @@ from sqlalchemy import select
 
 from benchmarks.fill import VETERAN, fill, player_id, token
 from benchmarks.servers import peak_megabytes, running
-from highlow.storage.engines import transaction
+from highlow.storage.engine.connections import transaction
+from highlow.storage.engine.urls import parse_url
 from highlow.storage.pages import BoardPosition, GamePosition
 from highlow.storage.tables import bests, games, skills
-from highlow.storage.urls import parse_url
-from highlow.web.cursors import Cursors
+from highlow.web.schemas.cursors import Cursors
 from tests.support.postgres import new_database, running_cluster
 
 

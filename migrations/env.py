@@ -4,9 +4,9 @@ from alembic import context
 from sqlalchemy import Connection
 
 from highlow.settings import read_settings
-from highlow.storage.schema import changing_schema
+from highlow.storage.admin.schema import changing_schema
+from highlow.storage.engine.urls import parse_url
 from highlow.storage.tables import metadata
-from highlow.storage.urls import parse_url
 
 
 def run_migrations(connection: Connection) -> None:

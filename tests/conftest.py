@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from highlow import Settings, create_app
-from highlow.cli.serve import serve_privately
+from highlow.server.serve import serve_privately
 from tests.support import postgres
 from tests.support.api import ROOT, Api
 from tests.support.world import World

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import uvicorn
 
-from highlow.cli.serve import UVICORN_OPTIONS, calm_the_collector
+from highlow.server.serve import UVICORN_OPTIONS, calm_the_collector
 
 app = import_module(f"benchmarks.rivals.{sys.argv[1]}").create_app()
 calm_the_collector()

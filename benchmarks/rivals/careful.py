@@ -10,9 +10,9 @@ from fastapi import FastAPI, Header, HTTPException
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from benchmarks.rivals.common import NewGame, NewGuess, bare_app, draw, new_game, play
+from highlow.storage.engine.urls import parse_url, sqlite_file
 from highlow.storage.tables import UtcTime
-from highlow.storage.urls import parse_url, sqlite_file
-from highlow.web.answers import games as answers
+from highlow.web.schemas import games as answers
 
 metadata = sa.MetaData()
 players = sa.Table(

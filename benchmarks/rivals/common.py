@@ -9,7 +9,7 @@ from fastapi import FastAPI, HTTPException
 from pydantic import BaseModel
 
 from highlow.settings import Settings
-from highlow.web.middleware import middleware
+from highlow.web.http.middleware import middleware
 
 
 class NewGame(BaseModel):

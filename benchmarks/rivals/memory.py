@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from benchmarks.rivals.common import NewGame, NewGuess, bare_app, draw, new_game, play
-from highlow.web.answers.games import Game, GuessResult
+from highlow.web.schemas.games import Game, GuessResult
 
 
 def create_app() -> FastAPI:

@@ -11,9 +11,9 @@ from sqlalchemy import ForeignKey, create_engine, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, relationship
 
 from benchmarks.rivals.common import NewGame, NewGuess, bare_app, draw, new_game, play
+from highlow.storage.engine.urls import parse_url, sqlite_file
 from highlow.storage.tables import UtcTime
-from highlow.storage.urls import parse_url, sqlite_file
-from highlow.web.answers import games as answers
+from highlow.web.schemas import games as answers
 
 
 class Base(DeclarativeBase):

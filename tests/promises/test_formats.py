@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from alembic import command
 
-from highlow.storage.schema import alembic_config
+from highlow.storage.admin.schema import alembic_config
 from tests.support.api import ROOT, bearer, ok, pick, refused
 from tests.support.backstage import execute, transaction
 

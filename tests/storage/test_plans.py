@@ -10,9 +10,9 @@ from highlow.rules.players import Player
 from highlow.rules.setup import RANKED
 from highlow.services import endings, removals
 from highlow.storage import games, players, skills
+from highlow.storage.admin.schema import migrate
+from highlow.storage.engine.urls import parse_url
 from highlow.storage.pages import BoardPosition, GamePosition
-from highlow.storage.schema import migrate
-from highlow.storage.urls import parse_url
 from tests.support.backstage import transaction
 
 

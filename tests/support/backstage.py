@@ -5,13 +5,13 @@ from secrets import token_hex
 
 from sqlalchemy import text
 
-from highlow.storage import engines
+from highlow.storage.engine import connections
+from highlow.storage.engine.urls import parse_url
 from highlow.storage.tables import games, metadata
-from highlow.storage.urls import parse_url
 
 
 def transaction(database_url):
-    return engines.transaction(parse_url(database_url), writes=True)
+    return connections.transaction(parse_url(database_url), writes=True)
 
 
 def execute(database_url, sql, **values):

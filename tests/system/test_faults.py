@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from sqlalchemy import make_url
 
-from highlow.storage.database import COMMIT_SECONDS, MOST_WAITING
-from highlow.storage.engines import SERVER
+from highlow.storage.engine.connections import SERVER
+from highlow.storage.engine.database import COMMIT_SECONDS, MOST_WAITING
 from tests.support import postgres
 from tests.support.api import ok, refused
 from tests.support.backstage import execute, games_locked

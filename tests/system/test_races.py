@@ -12,10 +12,10 @@ import pytest
 
 from highlow.services import upkeep
 from highlow.services.context import utc_now
-from highlow.storage.database import Database
-from highlow.storage.engines import COMMAND
-from highlow.storage.locks import Lock, take_lock
-from highlow.storage.urls import parse_url
+from highlow.storage.engine.connections import COMMAND
+from highlow.storage.engine.database import Database
+from highlow.storage.engine.locks import Lock, take_lock
+from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import execute, secret_of, transaction, wipe
 from tests.support.processes import Server, at_once
@@ -203,8 +203,8 @@ def test_servers_that_start_together_on_an_empty_database_all_come_up(postgres_u
 MIGRATE_ON_CUE = """
 import asyncio
 import sys
-from highlow.storage.schema import migrate
-from highlow.storage.urls import parse_url
+from highlow.storage.admin.schema import migrate
+from highlow.storage.engine.urls import parse_url
 print("ready", flush=True)
 for url in sys.stdin:
     migrate(parse_url(url.strip()))

@@ -9,10 +9,10 @@ from fastapi import Depends, Header, HTTPException, Query, Request
 from pydantic import BaseModel
 
 from highlow import Settings, create_app
-from highlow.cli.serve import serve_privately
+from highlow.server.serve import serve_privately
 from highlow.web import dependencies
 from highlow.web.dependencies import RequiredToken, Token
-from highlow.web.problems import BAD_TOKEN, problems
+from highlow.web.http.problems import BAD_TOKEN, problems
 from tests.support.api import Api, ok, pick, refused
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from highlow.cli.play.command import play
+from highlow.cli.play import play
 from highlow.errors import HighlowError
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def serve(
     database_url: DatabaseUrl = None,
 ) -> None:
     """Migrate the database, then serve the API, its docs and the play page."""
-    from highlow.cli import serve
+    from highlow.server import serve
 
     serve.serve(host=host, port=port, workers=workers, database_url=database_url)
 

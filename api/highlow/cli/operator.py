@@ -13,12 +13,12 @@ from highlow.rules.messages import count_of
 from highlow.services import upkeep
 from highlow.services.context import utc_now
 from highlow.settings import read_settings
-from highlow.storage import backup, schema
-from highlow.storage.copy import copy
-from highlow.storage.database import Database
-from highlow.storage.engines import COMMAND
-from highlow.storage.jobs import T
-from highlow.storage.urls import describe, parse_url
+from highlow.storage.admin import backup, schema
+from highlow.storage.admin.copy import copy
+from highlow.storage.engine.connections import COMMAND
+from highlow.storage.engine.database import Database
+from highlow.storage.engine.jobs import T
+from highlow.storage.engine.urls import describe, parse_url
 
 
 class Operator:

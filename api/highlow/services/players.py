@@ -11,7 +11,7 @@ from highlow.services.context import Context
 from highlow.services.identity import hash_token, random_id, random_token, require_caller
 from highlow.services.removals import erase_step
 from highlow.storage import players
-from highlow.storage.locks import Lock, take_lock
+from highlow.storage.engine.locks import Lock, take_lock
 
 _ADJECTIVES = ("Bold", "Brisk", "Calm", "Clever", "Eager", "Keen", "Lucky", "Nimble", "Wise")
 _ANIMALS = ("Badger", "Falcon", "Gecko", "Heron", "Lynx", "Otter", "Panda", "Robin", "Yak")

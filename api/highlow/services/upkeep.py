@@ -16,9 +16,10 @@ from highlow.services.context import Clock
 from highlow.services.identity import hash_token, random_token
 from highlow.services.players import change_name
 from highlow.services.removals import GAMES_A_STEP, erase_game, erase_step
-from highlow.storage import games, idle_games, players, results, skills
-from highlow.storage.database import Database
-from highlow.storage.jobs import T
+from highlow.storage import games, players, skills
+from highlow.storage.admin import idle_games, results
+from highlow.storage.engine.database import Database
+from highlow.storage.engine.jobs import T
 
 _GIVE_UPS_A_STEP = 50
 

@@ -7,8 +7,8 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 from highlow.rules.game import Game
 from highlow.rules.scores import Win
 from highlow.rules.setup import RANKED, Difficulty
+from highlow.storage.engine.locks import Lock, share_lock, take_lock
 from highlow.storage.games import GAMES, game_from
-from highlow.storage.locks import Lock, share_lock, take_lock
 from highlow.storage.tables import games, records
 
 _SCORE = select(records.c.score).where(records.c.difficulty == bindparam("level"))

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, bindparam, select, text
 
-from highlow.storage.locks import Lock, take_lock
+from highlow.storage.engine.locks import Lock, take_lock
 from highlow.storage.tables import tallies
 
 Place = tuple[str, int]  # A board's key and a score.

@@ -11,16 +11,17 @@ from fastapi_offline import FastAPIOffline
 from highlow.services.context import Clock, Context, SecretPicker, utc_now
 from highlow.services.rate_limit import RateLimit
 from highlow.settings import Settings, read_settings
-from highlow.storage.database import Database
-from highlow.storage.engines import COMMAND, SERVER
-from highlow.storage.schema import prepare_to_serve
-from highlow.storage.urls import parse_url
-from highlow.web import openapi, problems
-from highlow.web.metrics import Metrics
-from highlow.web.middleware import middleware
-from highlow.web.page import add_page
+from highlow.storage.admin.schema import prepare_to_serve
+from highlow.storage.engine.connections import COMMAND, SERVER
+from highlow.storage.engine.database import Database
+from highlow.storage.engine.urls import parse_url
+from highlow.web.docs import openapi
+from highlow.web.http import problems
+from highlow.web.http.metrics import Metrics
+from highlow.web.http.middleware import middleware
+from highlow.web.http.page import add_page
+from highlow.web.http.routing import LenientRoute
 from highlow.web.routes import games, health, moves, players, scores
-from highlow.web.routing import LenientRoute
 
 
 def create_app(

@@ -8,14 +8,14 @@ from highlow.errors import GameInProgress, GameNotFound, InvalidRequest, Invalid
 from highlow.rules.setup import choose_setup
 from highlow.services import games
 from highlow.storage.pages import GamePosition
-from highlow.web.answers.games import Difficulties, Game, GamePage
-from highlow.web.answers.review import Review
-from highlow.web.cursors import Cursors
 from highlow.web.dependencies import Address, Context, Token, resolve_me
-from highlow.web.openapi import FIRST_STEPS, examples
-from highlow.web.problems import BAD_BODY, BAD_TOKEN, only_problems, problems
-from highlow.web.requests import FinishedGamesQuery, GameId, NewGameRequest
-from highlow.web.routing import LenientRoute
+from highlow.web.docs.openapi import FIRST_STEPS, examples
+from highlow.web.http.problems import BAD_BODY, BAD_TOKEN, only_problems, problems
+from highlow.web.http.routing import LenientRoute
+from highlow.web.schemas.cursors import Cursors
+from highlow.web.schemas.games import Difficulties, Game, GamePage
+from highlow.web.schemas.requests import FinishedGamesQuery, GameId, NewGameRequest
+from highlow.web.schemas.review import Review
 
 router = APIRouter(tags=["games"], route_class=LenientRoute)
 

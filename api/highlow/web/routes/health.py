@@ -4,9 +4,9 @@ from fastapi import APIRouter
 
 from highlow.errors import StorageUnavailable
 from highlow.services import health
-from highlow.web.answers.health import Health
 from highlow.web.dependencies import Context
-from highlow.web.problems import only_problems
+from highlow.web.http.problems import only_problems
+from highlow.web.schemas.health import Health
 
 router = APIRouter(prefix="/health", tags=["health"])
 

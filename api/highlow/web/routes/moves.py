@@ -16,12 +16,12 @@ from highlow.errors import (
     NotYourGame,
 )
 from highlow.services import moves
-from highlow.web.answers.games import Game, GuessResult, HintResult
 from highlow.web.dependencies import Context, Token
-from highlow.web.openapi import FIRST_STEPS, examples
-from highlow.web.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
-from highlow.web.requests import GameId, GuessRequest, HintRequest
-from highlow.web.routing import Handler, LenientRoute
+from highlow.web.docs.openapi import FIRST_STEPS, examples
+from highlow.web.http.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
+from highlow.web.http.routing import Handler, LenientRoute
+from highlow.web.schemas.games import Game, GuessResult, HintResult
+from highlow.web.schemas.requests import GameId, GuessRequest, HintRequest
 
 
 class _MoveRoute(LenientRoute):

@@ -8,14 +8,14 @@ from fastapi import APIRouter, Body, Query
 from highlow.errors import NameTaken, RateLimited
 from highlow.services import games, players
 from highlow.storage.pages import GamePosition
-from highlow.web.answers.games import GamePage
-from highlow.web.answers.players import NewPlayer, Profile
-from highlow.web.cursors import Cursors
 from highlow.web.dependencies import Address, Context, RequiredToken
-from highlow.web.openapi import FIRST_STEPS, examples
-from highlow.web.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
-from highlow.web.requests import OwnGamesQuery, RenameRequest, SignUpRequest
-from highlow.web.routing import LenientRoute
+from highlow.web.docs.openapi import FIRST_STEPS, examples
+from highlow.web.http.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
+from highlow.web.http.routing import LenientRoute
+from highlow.web.schemas.cursors import Cursors
+from highlow.web.schemas.games import GamePage
+from highlow.web.schemas.players import NewPlayer, Profile
+from highlow.web.schemas.requests import OwnGamesQuery, RenameRequest, SignUpRequest
 
 router = APIRouter(prefix="/players", tags=["players"], route_class=LenientRoute)
 

@@ -10,18 +10,18 @@ from highlow.rules.scores import Board, Period
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services import scores
 from highlow.storage.pages import BoardPosition
-from highlow.web.answers.scores import (
+from highlow.web.dependencies import Context, Token, resolve_me
+from highlow.web.docs.openapi import FIRST_STEPS, examples
+from highlow.web.http.problems import BAD_TOKEN, problems
+from highlow.web.http.routing import LenientRoute
+from highlow.web.schemas.cursors import Cursors
+from highlow.web.schemas.requests import LeaderboardQuery, PageQuery, one_of, tidy_name
+from highlow.web.schemas.scores import (
     BestScores,
     Leaderboard,
     PlayerStats,
     SkillLeaderboard,
 )
-from highlow.web.cursors import Cursors
-from highlow.web.dependencies import Context, Token, resolve_me
-from highlow.web.openapi import FIRST_STEPS, examples
-from highlow.web.problems import BAD_TOKEN, problems
-from highlow.web.requests import LeaderboardQuery, PageQuery, one_of, tidy_name
-from highlow.web.routing import LenientRoute
 
 router = APIRouter(tags=["scores"], route_class=LenientRoute)
 

@@ -1,0 +1,1 @@
+"""Running the app under uvicorn: sockets, workers and the limits on a connection."""

@@ -1,0 +1,127 @@
+"""Running the app under uvicorn."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors import Multiprocess
+
+from highlow.errors import CommandError
+from highlow.server.listening import address_of, allow_more_connections, listen
+from highlow.server.protocol import MOST_UNREAD_BYTES
+from highlow.settings import read_settings
+from highlow.storage.admin.schema import prepare_to_serve
+from highlow.storage.engine.urls import describe, parse_url, sqlite_file
+from highlow.web.app import create_app
+
+UVICORN_OPTIONS: dict[str, Any] = {
+    "access_log": False,  # The app logs each request itself, with its id.
+    "server_header": False,
+    # On h11: httptools bounds neither headers nor pipelined requests, and loses some bodies.
+    "http": "highlow.server.protocol:BoundedProtocol",
+    "h11_max_incomplete_event_size": MOST_UNREAD_BYTES,
+    "ws": "none",
+    "timeout_graceful_shutdown": 28,  # Longer than a request and its time with the database.
+    "timeout_worker_healthcheck": 30,  # A slow machine takes long to start one.
+    "log_config": {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+        "root": {"handlers": ["stderr"], "level": "WARNING"},
+        "loggers": {"highlow": {"level": "INFO"}},
+    },
+}
+
+
+def serve(**flags: str | None) -> None:
+    settings = read_settings(**flags)
+    url = parse_url(settings.database_url)
+    if settings.workers > 1 and sqlite_file(url):
+        raise CommandError(
+            "SQLite takes one writer, so it is served by one worker. "
+            "For more, use PostgreSQL: --database-url postgresql://user:password@host/database"
+        )
+    allow_more_connections()
+    with listen(settings.host, settings.port) as listeners:
+        prepare_to_serve(url, as_owner=True)
+        # Workers are new processes, which read their settings from the environment.
+        for name in flags:
+            os.environ[f"HIGHLOW_{name.upper()}"] = str(getattr(settings, name))
+        # Uvicorn shuts down on either signal and then raises it again, for this handler.
+        for each in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(each, lambda *_: sys.exit(0))
+        address = address_of(listeners[0])
+        print(f"Play  {address}/\nDocs  {address}/docs\nData  {describe(url)}", flush=True)
+        config = uvicorn.Config(
+            f"{__name__}:create_worker_app",
+            factory=True,
+            workers=settings.workers,
+            timeout_keep_alive=settings.keep_alive_seconds,
+            **UVICORN_OPTIONS,
+        )
+        if settings.workers == 1:
+            uvicorn.Server(config).run(listeners)
+        else:
+            _supervise(config, listeners)
+
+
+def _supervise(config: uvicorn.Config, listeners: list[socket.socket]) -> None:
+    logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # At which a worker's death is told.
+    supervisor = Multiprocess(config, listeners)
+    supervisor.run()
+    if any(each.exitcode == STARTUP_FAILURE for each in supervisor.processes):
+        raise CommandError("A worker could not start. The log above says why.")
+
+
+def create_worker_app() -> ASGIApp:
+    def stop_with(supervisor: multiprocessing.process.BaseProcess) -> None:
+        supervisor.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=stop_with, args=[supervisor], daemon=True).start()
+    # With nothing to migrate, a worker starts even while the database is down.
+    app = create_app(migrate=False)
+    calm_the_collector()
+    return app
+
+
+def calm_the_collector() -> None:
+    """It would run every few requests, and now and then walk all that was imported.
+
+    This holds for the whole process, which is why `create_app` leaves it alone.
+    """
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@contextmanager
+def serve_privately(app: ASGIApp) -> Iterator[str]:
+    """Serve from a thread, on a free loopback port, and give the URL."""
+    options: dict[str, Any] = {**UVICORN_OPTIONS, "log_config": None, "timeout_keep_alive": 75}
+    server = uvicorn.Server(uvicorn.Config(app, **options))
+    with listen("127.0.0.1", 0) as listeners:
+        thread = threading.Thread(target=server.run, args=[listeners], daemon=True)
+        thread.start()
+        try:
+            while not server.started:
+                if not thread.is_alive():
+                    raise CommandError("The local server could not start.")
+                time.sleep(0.01)
+            yield address_of(listeners[0])
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -1,0 +1,128 @@
+"""Swagger's examples: one game from start to review, told by the code that makes real answers."""
+
+import hashlib
+from base64 import urlsafe_b64encode
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import QueryParams
+
+from highlow import errors
+from highlow.rules import skill
+from highlow.rules.game import Game
+from highlow.rules.players import Player, clean_name
+from highlow.rules.scores import Board, Honours, Period, Statistics, Win
+from highlow.rules.setup import RANKED, Difficulty, choose_setup
+from highlow.services.moves import Outcome
+from highlow.services.scores import Standings
+from highlow.storage.pages import Page
+from highlow.web.http.bodies import parse_object
+from highlow.web.http.problems import Problem, invalid_request
+from highlow.web.http.routing import check_query
+from highlow.web.schemas import games, players, requests, review, scores
+from highlow.web.schemas.health import Health
+
+
+def _bits(seed: str) -> bytes:
+    return hashlib.sha256(seed.encode()).digest()
+
+
+def _at(seconds: int) -> datetime:
+    return datetime(2026, 3, 4, 12, tzinfo=UTC) + timedelta(seconds=seconds)
+
+
+_EASY = Difficulty.EASY
+_SAM = Player(_bits("player").hex()[:32], "Sam", _at(0))
+_STARTED = Game(_bits("game").hex()[:32], RANKED[_EASY], 70, _bits("n").hex()[:32], _SAM, _at(5))
+_GUESSED = _STARTED.guess(50, _at(10))
+_HINTED = _GUESSED.take_hint(None, _at(15))
+_WON = _HINTED.guess(90, _at(20)).guess(70, _at(25))
+
+
+def answers() -> dict[str, dict[str, BaseModel]]:
+    """Each operation's answers by name, with the operations in the order that a person needs."""
+    win, plain, best = Win.of(_WON), Honours(False, False), Honours(True, True)
+    standing = skill.Skill(_SAM, skill.skill(filter(None, [skill.points(_WON)])), win.finished_at)
+    statistics = [Statistics(level, 0, {}, None, None) for level in RANKED]
+    statistics[0] = Statistics(_EASY, 1, {win.score: 1}, win, standing)
+    skills = Standings(Page([standing], None), standing, {standing.shortfall: 1})
+    wins = Standings(Page([win], None), win, {win.score: 1})
+    page, robin = games.GamePage.of([_WON], None, _at(25)), replace(_SAM, name="Robin")
+
+    def with_token(seed: str) -> BaseModel:
+        token = urlsafe_b64encode(_bits(seed)).decode().rstrip("=")
+        return players.NewPlayer(**asdict(_SAM), token=f"hl_{token}")
+
+    hinted = games.HintResult.of_outcome(Outcome(_HINTED, True, plain), None, _at(15))
+    return {
+        "create_player": {"signed_up": with_token("first")},
+        "create_game": {"new_game": games.Game.of(_STARTED, _at(5))},
+        "list_games": {"after_the_win": page},
+        "make_guess": {
+            "first_guess": games.GuessResult.of(Outcome(_GUESSED, True, plain), 50, _at(10)),
+            "winning_guess": games.GuessResult.of(Outcome(_WON, True, best), 70, _at(25)),
+        },
+        "take_hint": {"first_hint": hinted},
+        "give_up": {"instead_of_the_win": games.Game.of(_HINTED.give_up(_at(20)), _at(20))},
+        "get_game": {
+            "in_progress": games.Game.of(_HINTED, _at(15)),
+            "won": games.Game.of(_WON, _at(25)),
+        },
+        "review_game": {"after_the_win": review.Review.of(_WON)},
+        "list_difficulties": {"all": games.Difficulties.of()},
+        "get_skill_leaderboard": {"after_the_win": scores.SkillLeaderboard.of(_EASY, skills, None)},
+        "get_leaderboard": {
+            "after_the_win": scores.Leaderboard.of(Board(_EASY, Period.ALL, _at(25)), wins, None)
+        },
+        "list_best_scores": {"after_the_win": scores.BestScores.of({_EASY: win})},
+        "get_player_stats": {"after_the_win": scores.PlayerStats.of(_SAM, statistics)},
+        "list_my_games": {"after_the_win": page},
+        "replace_token": {"new_token": with_token("second")},
+        "get_me": {"profile": players.Profile(**asdict(_SAM))},
+        "rename_me": {"renamed": players.Profile(**asdict(robin))},
+        "delete_me": {},
+        "check_health": {"alive": Health(status="ok")},
+        "check_ready": {"ready": Health(status="ok")},
+    }
+
+
+_BAD_FIELDS: dict[str, Callable[[], object]] = {
+    "create_game": lambda: choose_setup(Difficulty.HARD, secret=70),
+    "make_guess": lambda: requests.GuessRequest.model_validate({"guess": "5o"}),
+    "take_hint": lambda: _GUESSED.take_hint(3, _at(15)),
+    "create_player": lambda: clean_name(" "),
+    "rename_me": lambda: clean_name(" "),
+}
+
+
+def refusal(kind: type[errors.Refusal], operation: dict[str, Any]) -> Problem:
+    """What this operation answers to a typical request that earns this refusal."""
+    try:
+        _earn(kind, operation)
+    except ValidationError as error:
+        return Problem.of(invalid_request(error.errors()))
+    except errors.Refusal as earned:
+        return Problem.of(earned)
+    return Problem.of(kind())
+
+
+def _earn(kind: type[errors.Refusal], operation: dict[str, Any]) -> None:
+    """Do what raises this refusal, if its words depend on the request."""
+    name, parameters = operation["operationId"], operation.get("parameters", ())
+    if kind is errors.InvalidRequest and name in _BAD_FIELDS:
+        _BAD_FIELDS[name]()
+    elif kind is errors.InvalidRequest:
+        known = {each["name"]: str for each in parameters if each["in"] == "query"}
+        check_query(QueryParams("page=2"), known, ())
+    elif kind is errors.MalformedJson:
+        bodies = operation["requestBody"]["content"]["application/json"].get("examples", {})
+        parse_object(
+            b"{", "", next((each["value"] for each in bodies.values() if each["value"]), {})
+        )
+    elif kind is errors.GuessOutOfRange:
+        _STARTED.guess(101, _at(10))
+    elif kind is errors.RateLimited:
+        raise errors.RateLimited("sign-ups" if name == "create_player" else "new games", 60)

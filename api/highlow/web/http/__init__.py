@@ -1,0 +1,1 @@
+"""What happens around a route: middleware, lenient reading, problems and metrics."""

@@ -1,0 +1,140 @@
+"""What happens around every request. Plain ASGI, since `BaseHTTPMiddleware` is slow."""
+
+import logging
+import random
+import re
+import sys
+import time
+from functools import partial
+from urllib.parse import quote
+
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from highlow.errors import CommandError, InternalError
+from highlow.settings import Settings
+from highlow.web.http.metrics import Metrics
+from highlow.web.http.problems import problem_response
+
+logger = logging.getLogger("highlow")
+
+_PLAIN_REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
+_CLIENT_HUNG_UP = 499  # Never sent, only logged: nginx's number for it.
+
+
+def middleware(settings: Settings, metrics: Metrics | None) -> list[Middleware]:
+    """Outermost first. CORS is outside the rest, so that a browser can read even a 500."""
+    return [
+        Middleware(Observe, metrics=metrics),
+        Middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["*"],
+            allow_headers=["*"],  # Libraries add headers of their own.
+            expose_headers=["Location", "Retry-After", "X-Request-Id"],
+        ),
+        Middleware(CatchBugs),
+        Middleware(TidyRequest, root_path=settings.root_path),
+    ]
+
+
+class Observe:
+    """Gives each request an id, the common headers, a log line and its place in the metrics."""
+
+    def __init__(self, app: ASGIApp, metrics: Metrics | None) -> None:
+        self._app = app
+        self._metrics = metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, status = time.perf_counter(), _CLIENT_HUNG_UP
+        request_id = scope.setdefault("state", {})["request_id"] = _request_id(scope)
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [
+                    *message["headers"],
+                    (b"x-request-id", request_id.encode()),
+                    (b"cache-control", b"no-store"),
+                    (b"x-content-type-options", b"nosniff"),
+                ]
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_with_headers)
+        finally:
+            seconds = time.perf_counter() - started
+            # Quoted, so that a client cannot forge a line. No query: a token may stray into one.
+            address = quote(scope["client"][0][:64], safe=":") if scope.get("client") else "-"
+            line = request_id, address, scope["method"], quote(scope["path"][:200]), status
+            logger.info("%s %s %s %s %d %.1fms", *line, seconds * 1000)
+            if self._metrics:
+                self._metrics.count(scope, status, seconds)
+        return None
+
+
+def _request_id(scope: Scope) -> str:
+    """A proxy's id is kept, so that one search finds the request in both logs."""
+    for name, value in scope["headers"]:
+        if name == b"x-request-id" and _PLAIN_REQUEST_ID.fullmatch(value):
+            return str(value.decode())
+    return f"{random.getrandbits(64):016x}"
+
+
+class CatchBugs:
+    """Turns an unexpected exception into a 500 problem, and logs the cause."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, partial(_without_needless_traceback, send))
+        try:
+            await self._app(scope, receive, send)
+        except ClientDisconnect:
+            pass
+        except Exception:
+            if scope["type"] != "http":
+                raise
+            logger.exception("%s internal error", scope["state"]["request_id"])
+            await problem_response(InternalError())(scope, receive, send)
+        return None
+
+
+async def _without_needless_traceback(send: Send, message: Message) -> None:
+    """Starlette reports a failed start while it handles the exception."""
+    if message["type"] == "lifespan.startup.failed" and isinstance(sys.exception(), CommandError):
+        message["message"] = str(sys.exception())
+    await send(message)
+
+
+class TidyRequest:
+    """Drops spare slashes, puts back the prefix that a proxy stripped, and answers HEAD."""
+
+    def __init__(self, app: ASGIApp, root_path: str) -> None:
+        self._app = app
+        self._root_path = root_path
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        # As `uvicorn --root-path` does, but here the setting holds however the app is started.
+        root_path = scope.get("root_path") or self._root_path
+        path = re.sub("//+", "/", scope["path"].removeprefix(scope.get("root_path", "")))
+        # A copy: the server must still see HEAD, to leave the body out.
+        tidy = {
+            **scope,
+            "root_path": root_path,
+            "path": root_path + (path.removesuffix("/") or "/"),
+            "method": "GET" if scope["method"] == "HEAD" else scope["method"],
+        }
+        try:
+            return await self._app(tidy, receive, send)
+        finally:
+            scope["route"] = tidy.get("route")  # For the metrics.

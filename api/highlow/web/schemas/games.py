@@ -1,0 +1,159 @@
+"""Games, and the results of moves."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
+
+from highlow.rules import clues, messages, odds
+from highlow.rules import game as rules
+from highlow.rules.setup import RANKED, Difficulty, Setup
+from highlow.services.moves import Outcome
+from highlow.web.schemas.parts import Player, Range, Rounded
+
+
+class DifficultyInfo(BaseModel):
+    difficulty: Difficulty
+    min: int
+    max: int
+    max_attempts: int | None = Field(description="`null` with no limit.")
+    win_chance: Rounded = Field(description="With perfect play and no hints.")
+
+    @classmethod
+    def of(cls, setup: Setup) -> Self:
+        return cls(**asdict(setup), win_chance=odds.win_chance(setup.numbers, setup.max_attempts))
+
+
+class Difficulties(BaseModel):
+    items: list[DifficultyInfo]
+
+    @classmethod
+    def of(cls) -> Self:
+        return cls(items=[DifficultyInfo.of(setup) for setup in RANKED.values()])
+
+
+# A dict, unlike its neighbours: a game has many, and a model is slow to build.
+class Guess(TypedDict):
+    attempt: int
+    guess: int
+    result: clues.Result
+
+
+class Hint(BaseModel):
+    hint_number: int
+    kind: str = Field(description="`parity` or `range`. More kinds may be added.")
+    after_attempt: int = Field(description="The attempts used when it was taken.")
+    remaining: Range
+    message: str
+
+    @classmethod
+    def of(cls, hint: clues.Hint) -> Self:
+        return cls(
+            hint_number=hint.number,
+            kind=hint.kind,
+            after_attempt=hint.after_attempt,
+            remaining=Range.of(hint.after),
+            message=messages.describe_hint(hint),
+        )
+
+
+class Game(BaseModel):
+    """A game. `remaining` holds the numbers that fit every answer and hint so far."""
+
+    id: str
+    difficulty: Difficulty
+    min: int
+    max: int
+    max_attempts: int | None = Field(description="`null` with no limit.")
+    status: rules.Status
+    attempts_used: int
+    attempts_left: int | None = Field(description="`null` with no limit.")
+    guesses: list[Guess]
+    hints: list[Hint]
+    hints_left: int = Field(description="0 whenever no new hint can be had.")
+    remaining: Range
+    win_chance: Rounded | None = Field(description="With perfect play; `null` once finished.")
+    score: int | None = Field(description="On a win, attempts plus hints. Lower is better.")
+    secret: int | None = Field(description="`null` until the game is finished.")
+    nonce: str | None = Field(description="`null` until the game is finished.")
+    commitment: str = Field(description="Hex SHA-256 of `<secret>:<nonce>`, fixed at the start.")
+    player: Player | None = Field(description="`null` for a guest.")
+    created_at: datetime
+    finished_at: datetime | None
+    elapsed_seconds: float
+
+    @classmethod
+    def of(cls, game: rules.Game, now: datetime) -> Self:
+        setup, progress = game.setup, game.progress
+        return cls(
+            id=game.id,
+            difficulty=setup.difficulty,
+            min=setup.min,
+            max=setup.max,
+            max_attempts=setup.max_attempts,
+            status=progress.status,
+            attempts_used=game.attempts_used,
+            attempts_left=game.attempts_left,
+            guesses=[
+                Guess(attempt=each.attempt, guess=each.number, result=each.result)
+                for each in progress.guesses
+            ],
+            hints=[Hint.of(hint) for hint in progress.hints],
+            hints_left=game.hints_left,
+            remaining=Range.of(progress.remaining),
+            win_chance=game.win_chance,
+            score=game.score,
+            secret=game.secret if game.is_over else None,
+            nonce=game.nonce if game.is_over else None,
+            commitment=game.commitment,
+            player=Player.of(game.player) if game.player else None,
+            created_at=game.created_at,
+            finished_at=game.finished_at,
+            elapsed_seconds=game.elapsed_seconds(now),
+        )
+
+
+class GamePage(BaseModel):
+    items: list[Game] = Field(description="Very long games can cut a page short of `limit`.")
+    next_cursor: str | None = Field(description="`null` on the last page.")
+
+    @classmethod
+    def of(cls, games: list[rules.Game], next_cursor: str | None, now: datetime) -> Self:
+        return cls(items=[Game.of(game, now) for game in games], next_cursor=next_cursor)
+
+
+class GuessResult(BaseModel):
+    guess: int
+    result: clues.Result
+    counted: bool = Field(description="False for a number guessed before, which costs nothing.")
+    message: str
+    personal_best: bool = Field(description="This win is its player's best at this difficulty.")
+    server_best: bool = Field(description="This win is the server's record at this difficulty.")
+    game: Game
+
+    @classmethod
+    def of(cls, outcome: Outcome, number: int, now: datetime) -> Self:
+        game, counted, honours = outcome
+        guess = next(each for each in game.progress.guesses if each.number == number)
+        wins = guess.result is clues.Result.CORRECT
+        return cls(
+            guess=number,
+            result=guess.result,
+            counted=counted,
+            message=messages.describe_guess(game, guess, counted=counted),
+            personal_best=wins and honours.personal_best,
+            server_best=wins and honours.server_best,
+            game=Game.of(game, now),
+        )
+
+
+class HintResult(Hint):
+    counted: bool = Field(description="False for a hint given before, which costs nothing.")
+    game: Game
+
+    @classmethod
+    def of_outcome(cls, outcome: Outcome, number: int | None, now: datetime) -> Self:
+        hint = Hint.of(outcome.game.progress.hints[number - 1 if number else -1])
+        return cls(**dict(hint), counted=outcome.counted, game=Game.of(outcome.game, now))

@@ -1,0 +1,162 @@
+"""Records, leaderboards and statistics."""
+
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from highlow.rules import players
+from highlow.rules.scores import Board, Period, Statistics, Win, rank
+from highlow.rules.setup import RANKED, Difficulty
+from highlow.rules.skill import Skill
+from highlow.services.scores import Standings
+from highlow.web.schemas.parts import Player, Rounded
+
+_SKILL = "0 to 100. Each of the last ten games gives up to ten, by its review's accuracy."
+
+
+class Score(BaseModel):
+    """A win. A lower `score` is better, and of equal ones the earlier. Time never ranks."""
+
+    score: int
+    attempts_used: int
+    hints_used: int
+    elapsed_seconds: float
+    finished_at: datetime
+    game_id: str
+    player: Player | None = Field(description="`null` for a guest.")
+
+    @classmethod
+    def of(cls, win: Win, **more: int) -> Self:
+        game = win.game
+        return cls(
+            score=win.score,
+            attempts_used=game.attempts_used,
+            hints_used=len(game.progress.hints),
+            elapsed_seconds=game.elapsed_seconds(win.finished_at),
+            finished_at=win.finished_at,
+            game_id=game.id,
+            player=Player.of(game.player) if game.player else None,
+            **more,
+        )
+
+
+class BestScore(BaseModel):
+    difficulty: Difficulty
+    best: Score | None
+
+
+class BestScores(BaseModel):
+    items: list[BestScore]
+
+    @classmethod
+    def of(cls, records: dict[Difficulty, Win]) -> Self:
+        best = {level: Score.of(win) for level, win in records.items()}
+        return cls(items=[BestScore(difficulty=level, best=best.get(level)) for level in RANKED])
+
+
+class RankedScore(Score):
+    rank: int = Field(description="Equal scores share a rank: 1, 1, 3.")
+
+
+class Leaderboard(BaseModel):
+    """Players by their best win in the period. `me` is the caller's item, wherever it stands."""
+
+    difficulty: Difficulty
+    period: Period
+    ends_at: datetime | None = Field(description="`null` for `all`.")
+    total: int = Field(description="The players on all pages.")
+    items: list[RankedScore]
+    next_cursor: str | None = Field(description="`null` on the last page.")
+    me: RankedScore | None
+
+    @classmethod
+    def of(cls, board: Board, standings: Standings[Win], next_cursor: str | None) -> Self:
+        page, own_best, players_by_score = standings
+
+        def ranked(win: Win) -> RankedScore:
+            return RankedScore.of(win, rank=rank(win.score, players_by_score))
+
+        return cls(
+            difficulty=board.difficulty,
+            period=board.period,
+            ends_at=board.ends_at,
+            total=sum(players_by_score.values()),
+            items=[ranked(win) for win in page.items],
+            next_cursor=next_cursor,
+            me=ranked(own_best) if own_best else None,
+        )
+
+
+class RankedSkill(BaseModel):
+    rank: int = Field(description="Equal skills share a rank: 1, 1, 3.")
+    skill: int = Field(description=_SKILL)
+    player: Player
+    since: datetime = Field(description="When the skill last changed. The earlier comes first.")
+
+
+class SkillLeaderboard(BaseModel):
+    """Players by skill. `me` is the caller's item, wherever it stands."""
+
+    difficulty: Difficulty
+    total: int = Field(description="The players on all pages.")
+    items: list[RankedSkill]
+    next_cursor: str | None = Field(description="`null` on the last page.")
+    me: RankedSkill | None
+
+    @classmethod
+    def of(
+        cls, difficulty: Difficulty, standings: Standings[Skill], next_cursor: str | None
+    ) -> Self:
+        page, own, tally = standings
+
+        def ranked(each: Skill) -> RankedSkill:
+            place, player = rank(each.shortfall, tally), Player.of(each.player)
+            return RankedSkill(rank=place, skill=each.skill, player=player, since=each.since)
+
+        return cls(
+            difficulty=difficulty,
+            total=sum(tally.values()),
+            items=[ranked(each) for each in page.items],
+            next_cursor=next_cursor,
+            me=ranked(own) if own else None,
+        )
+
+
+class ScoreCount(BaseModel):
+    score: int
+    games: int
+
+
+class DifficultyStats(BaseModel):
+    difficulty: Difficulty
+    played: int = Field(description="Games that are finished or have a move.")
+    won: int
+    win_rate: Rounded | None
+    average_score: Rounded | None = Field(description="Over the wins.")
+    distribution: list[ScoreCount] = Field(description="The wins by score, lowest first.")
+    best: Score | None
+    skill: int | None = Field(description=f"{_SKILL} `null` until a game has ended.")
+
+    @classmethod
+    def of(cls, statistics: Statistics) -> Self:
+        counts = sorted(statistics.wins_by_score.items())
+        return cls(
+            difficulty=statistics.difficulty,
+            played=statistics.played,
+            won=statistics.won,
+            win_rate=statistics.win_rate,
+            average_score=statistics.average_score,
+            distribution=[ScoreCount(score=score, games=games) for score, games in counts],
+            best=Score.of(statistics.best) if statistics.best else None,
+            skill=statistics.skill.skill if statistics.skill else None,
+        )
+
+
+class PlayerStats(BaseModel):
+    player: Player
+    items: list[DifficultyStats]
+
+    @classmethod
+    def of(cls, player: players.Player, items: list[Statistics]) -> Self:
+        return cls(player=Player.of(player), items=[DifficultyStats.of(each) for each in items])

@@ -1,0 +1,158 @@
+"""`highlow play --name`, and tokens.json."""
+
+import json
+import stat
+
+import pytest
+
+from highlow.terminal import tokens
+from tests.support.api import bearer, ok
+from tests.support.processes import at_once, one_line_failure, run
+from tests.support.terminal import Terminal, go_between, piped
+
+pytestmark = pytest.mark.usefixtures("tokens_file")
+
+
+def win(url, name):
+    return piped("--url", url, "--name", name, typed="1\n70\n")
+
+
+def write(file, content):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(content, indent=2))
+
+
+def test_a_name_signs_up_once_on_each_server_and_stays_text(sqlite_api, serve, tokens_file):
+    other = serve("sqlite:///other.db")
+    assert "Your best on easy: 1, set by this game" in win(sqlite_api.url, "[red]x[/] :cat:")
+    assert "set by this game" in win(other.url, "[red]x[/] :cat:")
+    assert "set earlier by [red]x[/] :cat:." in win(f"{sqlite_api.url}/", "[RED]X[/]  :cat:")
+    assert stat.S_IMODE(tokens_file.stat().st_mode) == 0o600
+    (token,) = json.loads(tokens_file.read_text())[sqlite_api.url].values()
+    ok(sqlite_api.delete("/players/me", headers=bearer({"token": token})), 204)
+    assert "Your best on easy: 1, set by this game" in win(sqlite_api.url, "[red]x[/] :cat:")
+
+
+def test_a_file_from_the_first_release_works_and_is_left_as_it_is(
+    sqlite_api, tokens_file, tmp_path
+):
+    zoe, sam = sqlite_api.sign_up("Zoë Lee"), sqlite_api.sign_up("Sam")
+    released = {
+        sqlite_api.url: {"zoë lee": zoe["token"]},
+        f"{tmp_path}/highlow.db": {"sam": sam["token"]},
+        "https://other.test/highlow": {},
+    }
+    write(tokens_file, released)
+    assert "playing as Zoë Lee." in piped("--url", sqlite_api.url, "--name", "ZOË  lee")
+    assert "playing as Sam." in piped("--name", "Sam")
+    assert json.loads(tokens_file.read_text()) == released
+
+
+def test_localhost_is_the_same_server_as_127_0_0_1(sqlite_api):
+    win(sqlite_api.url, "Sam")
+    assert "playing as Sam." in win(sqlite_api.url.replace("127.0.0.1", "localhost"), "Sam")
+    assert sqlite_api.board()["total"] == 1
+
+
+def test_a_token_from_a_served_database_works_on_it_locally(sqlite_api):
+    win(sqlite_api.url, "Sam")
+    assert "playing as Sam." in piped("--name", "Sam")
+
+
+def test_no_server_is_sent_another_servers_token(sqlite_api, tokens_file, tmp_path):
+    token = sqlite_api.sign_up("Sam")["token"]
+    write(tokens_file, {sqlite_api.url: {"sam": token}, f"{tmp_path}/highlow.db": {"sam": token}})
+    with go_between(sqlite_api) as (url, requests):
+        assert "in use" in one_line_failure(run("play", "--url", url, "--name", "Sam", input=""))
+    assert not any(token in str(request.headers) for request in requests)
+
+
+def test_on_a_second_machine_a_terminal_asks_for_the_token(sqlite_api, tokens_file):
+    sam, robin = sqlite_api.sign_up("Sam"), sqlite_api.sign_up("Robin")
+    with Terminal("--url", sqlite_api.url, "--name", "sam") as child:
+        child.answer("If it is yours", "Enter to skip: ", with_="pässword")
+        child.answer("not a token", "Enter to skip: ", with_=sam["token"][:-1])
+        child.answer("does not know", "Enter to skip: ", with_=robin["token"])
+        child.answer("for the name Robin", "Enter to skip: ", with_=f' "sam": "{sam["token"]}",')
+        child.answer("playing as Sam.", "Difficulty: ", with_="\x1b[A")  # The up arrow.
+        child.answer("Difficulty: ", with_="quit")
+        assert child.end() == 0
+    assert sam["token"][:-1] not in child.screen
+    assert json.loads(tokens_file.read_text()) == {sqlite_api.url: {"sam": sam["token"]}}
+
+
+def test_after_new_token_a_terminal_asks_for_it_once(sqlite_api, sqlite_url):
+    win(sqlite_api.url, "Sam")
+    token = run("players", "new-token", "Sam", "--database-url", sqlite_url).stdout.strip()
+    with Terminal("--url", sqlite_api.url, "--name", "Sam") as child:
+        child.answer("Enter to skip: ", with_=token)
+        child.hear("playing as Sam.")
+    assert "Your best on easy: 1. Rank 1 of 1." in win(sqlite_api.url, "Sam")
+
+
+def test_someone_whose_name_is_taken_chooses_another(sqlite_api, tokens_file):
+    sqlite_api.sign_up("Sam")
+    with Terminal("--url", sqlite_api.url, "--name", "Sam") as child:
+        child.answer("Enter to skip: ", with_="")
+        child.answer("Another name", ": ", with_="S" * 33)
+        child.answer("at most 32", "Another name", ": ", with_="Sam Two")
+        child.hear("playing as Sam Two.")
+    assert list(json.loads(tokens_file.read_text())[sqlite_api.url]) == ["sam two"]
+
+
+def test_a_pipe_is_told_where_the_token_goes(sqlite_api, tokens_file):
+    token = sqlite_api.sign_up("Sam")["token"]
+    line = one_line_failure(run("play", "--url", sqlite_api.url, "--name", "Sam", input="1\n70\n"))
+    assert str(tokens_file) in line
+    tokens_file.write_text(line[line.index("{") : line.rindex("}") + 1].replace("hl_...", token))
+    assert "playing as Sam." in win(sqlite_api.url, "Sam")
+
+
+def test_a_server_on_the_wrong_database_costs_no_account(sqlite_api, serve):
+    wrong, serving = serve("sqlite:///wrong.db"), [sqlite_api]
+
+    def meddle(request, _forward):
+        sent = {"content": request.body, "headers": request.headers.items()}
+        return serving[-1].request(request.command, request.path, **sent)
+
+    with go_between(sqlite_api, meddle) as (url, _):
+        win(url, "Sam")
+        serving.append(wrong)
+        assert "Signed up" in win(url, "Sam")
+        serving.pop()
+        assert "Your best on easy: 1. Rank 1 of 1." in win(url, "Sam")
+
+
+@pytest.mark.parametrize("method", ["POST", "PATCH"])
+def test_a_lost_answer_to_a_sign_up_does_not_strand_the_name(sqlite_api, method):
+    lost = []
+
+    def meddle(request, forward):
+        if request.command == method and not lost:
+            lost.append(forward(request))
+            return False
+        return None
+
+    with go_between(sqlite_api, meddle) as (url, _):
+        assert "Cannot reach" in one_line_failure(run("play", "--url", url, "--name", "Sam"))
+        assert "playing as Sam." in win(url, "Sam")
+
+
+def test_a_renamed_player_is_known_by_either_name(sqlite_api, tokens_file):
+    sam = sqlite_api.sign_up("Sam")
+    write(tokens_file, {sqlite_api.url: {"sam": sam["token"]}})
+    ok(sqlite_api.patch("/players/me", json={"name": "Robin"}, headers=bearer(sam)))
+    for name in ("Sam", "Robin"):
+        assert "playing as Robin." in piped("--url", sqlite_api.url, "--name", name)
+
+
+def test_tokens_kept_at_once_are_all_kept():
+    at_once([lambda n=n: tokens.keep("here", f"P{n}", f"hl_{n}") for n in range(8)])
+    assert sorted(tokens.kept(["here"])) == [(f"p{n}", f"hl_{n}") for n in range(8)]
+
+
+def test_a_broken_file_is_one_line_and_is_left_as_it_is(sqlite_api, tokens_file):
+    write(tokens_file, ["hl_precious"])
+    line = one_line_failure(run("play", "--url", sqlite_api.url, "--name", "Sam", input=""))
+    assert f"Cannot read the tokens in {tokens_file}" in line
+    assert "hl_precious" in tokens_file.read_text()
