@@ -23,3 +23,8 @@ def unwrap(text: str) -> str:
 def clean(text: str) -> str:
     """An id, a token or a choice, without what copying has added to it."""
     return unwrap(visible(text))
+
+
+def fold(text: str) -> str:
+    """A field's name, a choice or an id, in any letter case and however it was copied."""
+    return clean(text).lower()

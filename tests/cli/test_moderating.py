@@ -1,16 +1,18 @@
 import csv
 import io
 import os
+import signal
 import subprocess
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pexpect
 import pytest
 
-from highlow.services.removals import GAMES_A_STEP
+from highlow.services.players import GAMES_PER_STEP
 from tests.support.api import bearer, ok, pick, refused
-from tests.support.backstage import clone_game, execute
-from tests.support.processes import HIGHLOW, on, one_line_failure
+from tests.support.backstage import clone_game, execute, transaction
+from tests.support.processes import HIGHLOW, on, one_line_failure, wait_for
 
 
 def test_prune_deletes_only_unfinished_games_that_are_idle(api, world, database_url):
@@ -54,6 +56,24 @@ def test_an_operator_replaces_a_token_renames_and_removes_a_player(api, world, d
     assert api.records()["easy"]["player"] is None
 
 
+def test_ctrl_c_while_a_command_waits_for_a_lock_changes_nothing(api, database_url):
+    def is_waiting():
+        if "sqlite" in database_url:  # SQLite sleeps between its tries.
+            return "nanosleep" in Path(f"/proc/{process.pid}/wchan").read_text()
+        waiting = "FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+        return execute(database_url, f"SELECT 1 {waiting} AND datname = current_database()")
+
+    sam = api.sign_up("Sam")
+    command = [*HIGHLOW, "players", "new-token", "Sam", "--database-url", database_url]
+    with transaction(database_url) as connection:
+        connection.exec_driver_sql("UPDATE players SET name = name")
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+            wait_for(is_waiting)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=30)[0] == b""
+    ok(api.patch("/players/me", json={"name": "Still Sam"}, headers=bearer(sam)))
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -94,14 +114,14 @@ def test_a_removed_games_record_and_places_pass_to_the_next_best(api, world, dat
 def test_a_removal_takes_steps_and_shows_them_on_a_terminal(api, world, database_url, with_games):
     sam = api.sign_up("Sam")
     guests = world.win(api, None, 2)["game"]
-    clone_game(database_url, world.win(api, sam, 1)["game"], 2 * GAMES_A_STEP - 1)
+    clone_game(database_url, world.win(api, sam, 1)["game"], 2 * GAMES_PER_STEP - 1)
     command = [*HIGHLOW[1:], "players", "remove", "Sam", *["--games"] * with_games]
     environment = os.environ | {"HIGHLOW_DATABASE_URL": database_url, "TERM": "xterm"}
     with pexpect.spawn(HIGHLOW[0], command, env=environment, encoding="utf-8", timeout=60) as child:
         for text in ("Removing", "Removed Sam", pexpect.EOF):
             child.expect_exact(text)
     owners = execute(database_url, "SELECT player_id FROM games")
-    assert owners == [None] * (1 if with_games else 1 + 2 * GAMES_A_STEP)
+    assert owners == [None] * (1 if with_games else 1 + 2 * GAMES_PER_STEP)
     assert (api.records()["easy"]["game_id"] == guests["id"]) == with_games
     assert api.board()["total"] == api.skill_board()["total"] == 0
 

@@ -11,8 +11,9 @@ from threading import Thread
 import pytest
 
 from benchmarks.servers import peak_megabytes
-from highlow.storage.engine.connections import LONGEST_LOG
-from highlow.storage.games import LONG_MOVES_A_PAGE
+from highlow.storage.engine.connections import MAX_WAL_BYTES
+from highlow.storage.games import MAX_CUSTOM_MOVES_PER_PAGE
+from tests.support import impatient
 from tests.support.api import ok, refused
 from tests.support.backstage import clone_game, execute, transaction
 from tests.support.processes import HIGHLOW, Crowd, Server, at_once, on, wait_for
@@ -64,7 +65,7 @@ def test_no_silent_slow_or_deaf_client_keeps_its_connection(sqlite_url):
         return client
 
     idle = {"HIGHLOW_KEEP_ALIVE_SECONDS": "2"}
-    with Server(sqlite_url, env=idle) as server, ExitStack() as stack:
+    with Server(sqlite_url, env=idle, command=impatient.COMMAND) as server, ExitStack() as stack:
         half_a_body = guess_headers(server.api.start()) + GUESS[:5]
         before = files_open()
         early_answer = HEALTH[:-2] + b"Content-Length: 2\r\n\r\n"
@@ -89,14 +90,16 @@ def test_no_silent_slow_or_deaf_client_keeps_its_connection(sqlite_url):
 
 
 def test_an_idle_connection_outlasts_uvicorns_five_seconds_and_a_stop_waits_for_a_body(sqlite_url):
-    with Server(sqlite_url) as server, connect(server.api) as idle, connect(server.api) as slow:
-        slow.sendall(guess_headers(server.api.start()) + GUESS[:5])
+    with Server(sqlite_url, command=impatient.COMMAND) as server, connect(server.api) as idle:
         idle.sendall(HEALTH)
-        idle.settimeout(7)
+        idle.settimeout(5.5)
         with pytest.raises(TimeoutError):
             read_to_end(idle)
-        assert server.stop() == 0
-        assert read_to_end(slow).startswith(b"HTTP/1.1 408")
+        with connect(server.api) as slow:
+            slow.sendall(guess_headers(server.api.start(), "Expect: 100-continue"))
+            assert slow.recv(100).startswith(b"HTTP/1.1 100")
+            assert server.stop() == 0
+            assert read_to_end(slow).startswith(b"HTTP/1.1 408")
     assert "Traceback" not in server.log
 
 
@@ -128,7 +131,7 @@ def test_only_long_custom_games_cut_a_page_short(api, database_url, world):
     ranked = ok(api.get("/games?limit=100"))
     assert [game["attempts_used"] for game in ranked["items"]] == [99] * 100
     pages = at_once([lambda: ok(api.get("/games?limit=100&difficulty=custom"))] * 40)
-    assert {len(page["items"]) for page in pages} == {LONG_MOVES_A_PAGE // 1000}
+    assert {len(page["items"]) for page in pages} == {MAX_CUSTOM_MOVES_PER_PAGE // 1000}
     assert len({game["id"] for game in api.walk("/games", limit=100)}) == 200
 
 
@@ -161,15 +164,15 @@ def test_upkeep_beside_a_busy_server_fails_no_request(database_url):
         assert crowd.failures == []
 
 
-def test_a_long_log_shrinks_beside_an_idle_server(sqlite_url, tmp_path):
+def test_a_long_wal_shrinks_with_the_servers_next_commits(sqlite_url, tmp_path):
     log = tmp_path / "highlow.db-wal"
     with Server(sqlite_url) as server:
-        game = server.api.start()
+        game = server.api.start(secret=9)
         with transaction(sqlite_url) as connection:
-            connection.exec_driver_sql(f"CREATE TABLE bulk AS SELECT zeroblob({5 * LONGEST_LOG})")
-            assert log.stat().st_size > 2 * LONGEST_LOG
-        wait_for(lambda: log.stat().st_size <= LONGEST_LOG)
-        ok(server.api.guess(game, 5))
+            connection.exec_driver_sql(f"CREATE TABLE bulk AS SELECT zeroblob({5 * MAX_WAL_BYTES})")
+            assert log.stat().st_size > 2 * MAX_WAL_BYTES
+        server.api.play(game, [5, 6])
+        assert log.stat().st_size <= MAX_WAL_BYTES
 
 
 def test_an_ipv6_network_is_one_address(sqlite_url):
@@ -191,8 +194,8 @@ def test_an_ipv6_network_is_one_address(sqlite_url):
 
 CYCLES = """
 import weakref
-from highlow.server.serve import calm_the_collector
-calm_the_collector()
+from highlow.server.serve import tune_garbage_collector
+tune_garbage_collector()
 class Cycle:
     def __init__(self):
         self.itself = self

@@ -4,12 +4,14 @@ import re
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import Engine, event
 
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import RANKED
-from highlow.services import endings, removals
-from highlow.storage import games, players, skills
+from highlow.services import play, upkeep
+from highlow.services.players import remove_step
+from highlow.storage import bests, games, players, skills
 from highlow.storage.admin.schema import migrate
 from highlow.storage.engine.urls import parse_url
 from highlow.storage.pages import BoardPosition, GamePosition
@@ -43,16 +45,27 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
     now = datetime(2026, 1, 1, tzinfo=UTC)
     sam = Player("a" * 32, "Sam", now)
     game = Game("b" * 32, RANKED["easy"], 70, "nonce", sam, now)
+    position, statements = BoardPosition(1, now, "id"), []
+
+    def trace(connection):
+        connection.connection.driver_connection.set_trace_callback(statements.append)
+
+    event.listen(Engine, "begin", trace)
+    try:
+        with transaction(sqlite_url) as connection:
+            players.add(connection, sam, "hash")
+            games.add(connection, [game])
+            win = play._Move(lambda: now, "hash", game.id, lambda game, now: game.guess(70, now))
+            assert play._play(connection, [win], True)[0].honours == (True, True)
+            skills.table.standings(connection, "easy", sam, position, 20)
+            bests.table.standings(connection, "easy/all", sam, position, 20)
+        upkeep.remove_game(parse_url(sqlite_url), game.id)
+        with transaction(sqlite_url) as connection:
+            remove_step(connection, sam, with_games=True)
+    finally:
+        event.remove(Engine, "begin", trace)
     with transaction(sqlite_url) as connection:
-        players.add(connection, sam, "hash")
-        games.add(connection, game)
-        driver, statements = connection.connection.driver_connection, []
-        driver.set_trace_callback(statements.append)
-        endings.record(connection, game.guess(70, now), lambda: now)
-        skills.best_first(connection, game.setup.difficulty, BoardPosition(1, now, "id"), 20)
-        removals.erase_game(connection, game.id, lambda: now)
-        removals.erase_step(connection, sam, with_games=True)
-        driver.set_trace_callback(None)
+        driver = connection.connection.driver_connection
         plans = [
             " ".join(row[3] for row in driver.execute(f"EXPLAIN QUERY PLAN {each}"))
             for each in statements
@@ -60,6 +73,7 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
     assert [
         plan for plan in plans if re.search("SCAN (games|players|bests|skills|tallies)", plan)
     ] == []
-    assert [plan for plan in plans if "TEMP B-TREE" in plan and "player_id=?" not in plan] == []
+    sorting = [plan for plan in plans if "TEMP B-TREE" in plan]
+    assert [plan for plan in sorting if not re.search(r"player_id=\?|token_hash=\?", plan)] == []
     assert any("games_played_by (player_id=? AND difficulty=?)" in plan for plan in plans)
     assert any("games_won (difficulty=?" in plan for plan in plans)

@@ -10,9 +10,8 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from sqlalchemy import make_url
 
-from highlow.storage.engine.connections import SERVER
-from highlow.storage.engine.database import COMMIT_SECONDS, MOST_WAITING
-from tests.support import postgres
+from highlow.storage.engine.database import MAX_WAITING
+from tests.support import impatient, postgres
 from tests.support.api import ok, refused
 from tests.support.backstage import execute, games_locked
 from tests.support.processes import Crowd, Server, wait_for
@@ -97,7 +96,7 @@ def test_a_locked_database_gives_503_and_then_serves_again(database_url):
 
 
 def test_writes_that_a_frozen_server_answers_with_503_are_not_stored(database_url):
-    with Server(database_url) as server, ExitStack() as stack:
+    with Server(database_url, command=impatient.COMMAND) as server, ExitStack() as stack:
         api = server.api
         games = [api.start(secret=9) for _ in range(3)]
         clients = [stack.enter_context(connect(api)) for _ in games]
@@ -109,7 +108,7 @@ def test_writes_that_a_frozen_server_answers_with_503_are_not_stored(database_ur
                 ok(api.get("/health"))
             with frozen([server.process.pid]):
                 lock.close()
-                time.sleep(SERVER.transaction + COMMIT_SECONDS)
+                time.sleep(impatient.TIMEOUTS.transaction + impatient.COMMIT_SECONDS)
         statuses = [client.recv(12)[-3:] for client in clients]
         api.start()  # On SQLite, this follows whatever the writer was doing.
         stored = [api.read(game)["attempts_used"] for game in games]
@@ -150,7 +149,10 @@ def frozen(pids):
 
 
 def test_a_frozen_postgresql_gives_503(postgres_programs):
-    with postgres.running_cluster() as cluster, Server(cluster.url) as server:
+    with (
+        postgres.running_cluster() as cluster,
+        Server(cluster.url, command=impatient.COMMAND) as server,
+    ):
         for _ in range(20):
             game = server.api.start()
         others = "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND datid > 0"
@@ -161,7 +163,7 @@ def test_a_frozen_postgresql_gives_503(postgres_programs):
 
 
 def test_overload_is_refused_and_passes(postgres_url):
-    crowd_size = MOST_WAITING + 300
+    crowd_size = MAX_WAITING + 300
     files, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(files, 2 * crowd_size), most_files))
     with Server(postgres_url) as server, ExitStack() as stack:
@@ -170,7 +172,7 @@ def test_overload_is_refused_and_passes(postgres_url):
         with games_locked(postgres_url):
             for client in clients:
                 client.sendall(guess_headers(game) + GUESS)
-            wait_for(lambda: f"{MOST_WAITING} requests are waiting already" in server.log)
+            wait_for(lambda: f"{MAX_WAITING} requests are waiting already" in server.log)
         assert {client.recv(12) for client in clients} == {
             b"HTTP/1.1 200",
             b"HTTP/1.1 503",

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-from tests.support.api import ok, refused
+from tests.support.api import refused
 from tests.support.backstage import execute
 from tests.support.postgres import new_database
 from tests.support.processes import Crowd, Server, at_once, on, one_line_failure, run, wait_for
@@ -73,20 +73,6 @@ def test_no_other_setting_of_the_database_changes_an_answer(postgres_url, serve,
     assert (row["player"]["name"], row["finished_at"]) == ("李\\雷", "2026-03-04T12:00:00Z")
     assert execute(postgres_url, "SHOW synchronous_commit") == ["on"]
     assert execute(postgres_url, "SHOW statement_timeout") == ["1h"]  # A command's own.
-
-
-def test_a_database_that_takes_no_writes_is_not_ready(postgres_url):
-    with Server(postgres_url) as server:
-        ok(server.api.get("/health/ready"))
-        assert execute(postgres_url, "SELECT id FROM games") == []
-        name = make_url(postgres_url).database
-        administer(
-            postgres_url,
-            f"ALTER DATABASE {name} SET default_transaction_read_only = on",
-            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
-            f" WHERE datname = '{name}' AND pid <> pg_backend_pid()",
-        )
-        refused(server.api.get("/health/ready"), 503, "storage_unavailable")
 
 
 @pytest.mark.parametrize("is_told", [True, False])

@@ -1,6 +1,5 @@
 """Requests at once: to one process on SQLite, and split between two on PostgreSQL."""
 
-import asyncio
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -11,9 +10,6 @@ from subprocess import PIPE, Popen
 import pytest
 
 from highlow.services import upkeep
-from highlow.services.context import utc_now
-from highlow.storage.engine.connections import COMMAND
-from highlow.storage.engine.database import Database
 from highlow.storage.engine.locks import Lock, take_lock
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
@@ -22,6 +18,7 @@ from tests.support.processes import Server, at_once
 from tests.support.recount import assert_easy_scores_add_up, skill_from
 
 ROUNDS = 15
+LEVELS = ("easy", "medium")
 
 
 @pytest.fixture(scope="module")
@@ -136,18 +133,38 @@ def test_a_players_games_that_end_at_once_leave_the_skill_of_a_recount(api, race
 
 
 def test_a_record_that_is_removed_during_wins_goes_to_the_best_of_them(api, race, url):
-    async def remove(game):
-        with Database(parse_url(url), COMMAND) as database:
-            await upkeep.remove_game(database, game["id"], utc_now)
-
     for _ in range(ROUNDS):
         wipe(url)
         record, *games = (api.start() for _ in range(7))
         api.play(record, [secret_of(url, record)])
         wins = [move(game, "guesses", guess=secret_of(url, game)) for game in games]
-        _, *answers = race([lambda _, game=record: asyncio.run(remove(game)), *wins])
+        _, *answers = race(
+            [lambda _, game=record: upkeep.remove_game(parse_url(url), game["id"]), *wins]
+        )
         assert outcomes(answers) == {"ok": 6}
         assert_easy_scores_add_up(api)
+
+
+def test_batches_that_cross_neither_deadlock_nor_disagree_with_a_recount(fleet, api, url):
+    # The servers get the same players in opposite orders, for games and levels that also cross.
+    players = [api.sign_up() for _ in range(8)]
+    for _ in range(5):
+        games = [(api.start(who, difficulty=level), who) for who in players for level in LEVELS]
+        calls = []
+        for server, order in zip(cycle(fleet[1]), (games, games[::-1]), strict=False):
+            for game, who in order:
+                for number in (50, secret_of(url, game)):
+                    calls.append(partial(move(game, "guesses", who, guess=number), server))
+        assert set(outcomes(at_once(calls))) <= {"ok", "game_over"}
+        assert {api.read(game)["status"] for game, _ in games} == {"won"}
+    for player in players:
+        games, statistics = api.walk("/players/me/games", player), api.stats(player)
+        for level in LEVELS:
+            assert statistics[level]["skill"] == skill_from(api, games, level)
+    assert_easy_scores_add_up(api)
+    if "postgres" in url:
+        deadlocks = "SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()"
+        assert execute(url, deadlocks) == [0]
 
 
 def test_an_ending_that_changes_no_score_waits_for_no_other(serve, postgres_url, world):
@@ -201,7 +218,6 @@ def test_servers_that_start_together_on_an_empty_database_all_come_up(postgres_u
 
 
 MIGRATE_ON_CUE = """
-import asyncio
 import sys
 from highlow.storage.admin.schema import migrate
 from highlow.storage.engine.urls import parse_url

@@ -2,7 +2,12 @@
 
 import io
 import json
+import logging
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,9 +15,11 @@ import typer
 
 from highlow.cli.play import play
 from highlow.errors import HighlowError
+from highlow.pasted import fold, unwrap
+from highlow.rules.messages import count_of
 
 if TYPE_CHECKING:
-    from highlow.cli.operator import Operator
+    from sqlalchemy import URL
 
 app = typer.Typer(
     help="The number guessing game as a JSON REST API.",
@@ -72,19 +79,33 @@ app.command()(play)
 @app.command()
 def migrate(database_url: DatabaseUrl = None) -> None:
     """Create the database, or bring it up to date."""
-    _operator(database_url).migrate()
+    from highlow.storage.admin import schema
+    from highlow.storage.engine.urls import describe
+
+    schema.migrate(url := _read_url(database_url))
+    print(f"{describe(url)} is up to date.")
 
 
 @app.command()
 def backup(file: Path, database_url: DatabaseUrl = None) -> None:
     """Copy a SQLite database to FILE, even while it is being served."""
-    _operator(database_url).back_up(file)
+    from highlow.storage.admin.backup import back_up
+    from highlow.storage.engine.urls import describe
+
+    back_up(url := _read_url(database_url), file)
+    print(f"Copied {describe(url)} to {file}.")
 
 
 @app.command()
 def copy(target_url: str, database_url: DatabaseUrl = None) -> None:
     """Copy the whole database into an empty one, on SQLite or PostgreSQL."""
-    _operator(database_url).copy(target_url)
+    from highlow.storage.admin.copy import copy
+    from highlow.storage.engine.urls import describe, parse_url
+
+    source, target = _read_url(database_url), parse_url(unwrap(target_url))
+    counts = copy(source, target)
+    amounts = f"{count_of(counts['games'], 'game')} and {count_of(counts['players'], 'player')}"
+    print(f"Copied {amounts} from {describe(source)} to {describe(target)}.")
 
 
 @app.command()
@@ -93,7 +114,12 @@ def prune(
     database_url: DatabaseUrl = None,
 ) -> None:
     """Delete idle unfinished games, but give up those that count as played."""
-    _operator(database_url).prune(idle_days)
+    from highlow.services import upkeep
+
+    with _existing_database(database_url) as url:
+        deleted, given_up = upkeep.prune(url, timedelta(days=idle_days))
+    print(f"Deleted {count_of(deleted, 'unfinished game')}.")
+    print(f"Gave up {count_of(given_up, 'ranked game')} that players had left.")
 
 
 @players.command("list")
@@ -102,13 +128,22 @@ def list_players(
     database_url: DatabaseUrl = None,
 ) -> None:
     """Print each player's results at each ranked difficulty."""
-    _operator(database_url).list_players(as_csv=as_csv)
+    from highlow.cli import results
+    from highlow.storage.admin import export
+
+    with _existing_database(database_url) as url:
+        found = export.find_results(url)
+    (results.print_csv if as_csv else results.print_table)(found)
 
 
 @players.command()
 def rename(name: str, new_name: str, database_url: DatabaseUrl = None) -> None:
     """Give a player another name. They keep their token and their games."""
-    _operator(database_url).rename_player(name, new_name)
+    from highlow.services import upkeep
+
+    with _existing_database(database_url) as url:
+        old, new = upkeep.rename_player(url, name, new_name)
+    print(f"Renamed {old.name} to {new.name}.")
 
 
 @players.command("remove")
@@ -118,19 +153,30 @@ def remove_player(
     database_url: DatabaseUrl = None,
 ) -> None:
     """Remove a player. By default their finished games stay, as a guest's."""
-    _operator(database_url).remove_player(name, with_games=with_games)
+    from highlow.services import upkeep
+
+    with _existing_database(database_url) as url:
+        player = upkeep.remove_player(url, name, with_games=with_games)
+    print(f"Removed {player.name}{' and their games' if with_games else ''}.")
 
 
 @players.command()
 def new_token(name: str, database_url: DatabaseUrl = None) -> None:
     """Print a new token for a player. The old one stops working."""
-    _operator(database_url).replace_token(name)
+    from highlow.services import upkeep
+
+    with _existing_database(database_url) as url:
+        print(upkeep.replace_token(url, name))
 
 
 @games.command("remove")
 def remove_game(game_id: str, database_url: DatabaseUrl = None) -> None:
     """Delete a game, and take it out of records, boards and skill."""
-    _operator(database_url).remove_game(game_id)
+    from highlow.services import upkeep
+
+    with _existing_database(database_url) as url:
+        upkeep.remove_game(url, game_id := fold(game_id))
+    print(f"Removed game {game_id}.")
 
 
 @app.command()
@@ -142,10 +188,24 @@ def openapi() -> None:
     print(json.dumps(create_app(Settings.model_construct()).openapi(), indent=2))
 
 
-def _operator(database_url: str | None) -> "Operator":
-    from highlow.cli.operator import Operator
+def _read_url(flag: str | None) -> "URL":
+    from highlow.settings import read_settings
+    from highlow.storage.engine.urls import parse_url
 
-    return Operator(database_url)
+    logging.getLogger("psycopg").disabled = True  # It logs the errors that it also raises.
+    return parse_url(read_settings(database_url=flag).database_url)
+
+
+@contextmanager
+def _existing_database(flag: str | None) -> Iterator["URL"]:
+    """The URL of a database that is up to date. A failure of it becomes one line."""
+    from highlow.storage.admin import schema
+
+    # Python cannot see Ctrl-C while SQLite waits for a lock. Dying at once rolls everything back.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    schema.require_existing(url := _read_url(flag), current=True)
+    with schema.as_command_error(url):
+        yield url
 
 
 def main() -> None:

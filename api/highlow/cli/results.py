@@ -7,7 +7,7 @@ import sys
 
 from rich.cells import cell_len, set_cell_size
 
-from highlow.storage.admin.results import Result
+from highlow.storage.admin.export import Result
 
 # Excel runs a cell that starts so, and in some countries a semicolon starts a cell too. It would
 # also turn a name such as 007 or 1/2 into a number or a date.

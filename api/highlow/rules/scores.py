@@ -1,14 +1,16 @@
 """Leaderboards and statistics: which wins compete, and what they add up to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from highlow.rules.game import Game
 from highlow.rules.setup import Difficulty
 from highlow.rules.skill import Skill
+
+Key = TypeVar("Key")
 
 
 class Period(StrEnum):
@@ -41,8 +43,8 @@ class Win(NamedTuple):
 class Honours(NamedTuple):
     """Whether a game is, as things stand, its player's best and the server's record."""
 
-    personal_best: bool
-    server_best: bool
+    personal_best: bool = False
+    server_best: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,15 @@ class Board:
     def ends_at(self) -> datetime | None:
         days = 1 if self.period is Period.DAY else 7
         return self.starts_at and self.starts_at + timedelta(days=days)
+
+
+def improvements(held: Mapping[Key, int], entries: Iterable[tuple[Key, Win]]) -> dict[Key, Win]:
+    """For each key, the best of its wins if that beats the score held. A tie keeps the earlier."""
+    scores, better = dict(held), {}
+    for key, win in entries:
+        if key not in scores or win.score < scores[key]:
+            scores[key], better[key] = win.score, win
+    return better
 
 
 def rank(score: int, players_by_score: Mapping[int, int]) -> int:

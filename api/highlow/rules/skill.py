@@ -9,6 +9,7 @@ from typing import NamedTuple
 from highlow.rules.game import Game, Status
 from highlow.rules.players import Player
 from highlow.rules.review import accuracy, review
+from highlow.rules.setup import Difficulty
 
 GAMES_COUNTED = 10
 POINTS_A_GAME = 10
@@ -19,13 +20,9 @@ class Skill(NamedTuple):
     """A player's skill at one difficulty, and the time at which it last changed."""
 
     player: Player
+    difficulty: Difficulty
     skill: int
     since: datetime
-
-    @property
-    def shortfall(self) -> int:
-        """What ranks it. As with a score, less is better."""
-        return PERFECT - self.skill
 
 
 def points(game: Game) -> Fraction | None:

@@ -95,11 +95,11 @@ def create_worker_app() -> ASGIApp:
         threading.Thread(target=stop_with, args=[supervisor], daemon=True).start()
     # With nothing to migrate, a worker starts even while the database is down.
     app = create_app(migrate=False)
-    calm_the_collector()
+    tune_garbage_collector()
     return app
 
 
-def calm_the_collector() -> None:
+def tune_garbage_collector() -> None:
     """It would run every few requests, and now and then walk all that was imported.
 
     This holds for the whole process, which is why `create_app` leaves it alone.

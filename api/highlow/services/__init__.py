@@ -1,1 +1,1 @@
-"""One function for each thing that a user does, each one transaction."""
+"""One function for each thing that a user does."""

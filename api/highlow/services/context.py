@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from highlow.services.rate_limit import RateLimit
-from highlow.storage.engine.database import Database
+from highlow.storage.engine import Database
 
 Clock = Callable[[], datetime]
 SecretPicker = Callable[[Sequence[int]], int]

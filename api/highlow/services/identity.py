@@ -32,12 +32,12 @@ def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def find_caller(connection: Connection, token: str | None, *, lock: bool) -> Player | None:
+def find_caller(connection: Connection, token: str | None) -> Player | None:
     """The token's player, or `None` with no token. A wrong token is never taken for a guest."""
-    return None if token is None else require_caller(connection, token, lock=lock)
+    return None if token is None else require_caller(connection, token)
 
 
-def require_caller(connection: Connection, token: str, *, lock: bool) -> Player:
+def require_caller(connection: Connection, token: str, *, lock: bool = False) -> Player:
     player = players.find_by_token(connection, hash_token(token), lock=lock)
     if player is None:
         raise InvalidToken

@@ -9,9 +9,10 @@ from highlow.errors import NameTaken
 from highlow.rules.players import Player, clean_name
 from highlow.services.context import Context
 from highlow.services.identity import hash_token, random_id, random_token, require_caller
-from highlow.services.removals import erase_step
-from highlow.storage import players
-from highlow.storage.engine.locks import Lock, take_lock
+from highlow.storage import bests, games, players, records, skills
+from highlow.storage.engine import Lock, take_lock
+
+GAMES_PER_STEP = 500
 
 _ADJECTIVES = ("Bold", "Brisk", "Calm", "Clever", "Eager", "Keen", "Lucky", "Nimble", "Wise")
 _ANIMALS = ("Badger", "Falcon", "Gecko", "Heron", "Lynx", "Otter", "Panda", "Robin", "Yak")
@@ -34,16 +35,14 @@ async def sign_up(context: Context, address: str, typed_name: str | None) -> tup
 
 
 async def get(context: Context, token: str) -> Player:
-    return await context.database.read(
-        lambda connection: require_caller(connection, token, lock=False)
-    )
+    return await context.database.read(lambda connection: require_caller(connection, token))
 
 
 async def rename(context: Context, token: str, typed_name: str) -> Player:
     def transaction(connection: Connection) -> Player:
         return change_name(connection, require_caller(connection, token, lock=True), typed_name)
 
-    return await context.database.write(transaction, token=token)
+    return await context.database.write(transaction, [hash_token(token)])
 
 
 async def replace_token(context: Context, token: str) -> tuple[Player, str]:
@@ -55,17 +54,17 @@ async def replace_token(context: Context, token: str) -> tuple[Player, str]:
         players.save_token(connection, player, hash_token(new_token))
         return player
 
-    return await context.database.write(transaction, token=token), new_token
+    return await context.database.write(transaction, [hash_token(token)]), new_token
 
 
 async def leave(context: Context, token: str) -> None:
     def step(connection: Connection) -> bool:
         player = require_caller(connection, token, lock=True)
-        return erase_step(connection, player, with_games=False)
+        return remove_step(connection, player, with_games=False)
 
     is_gone = False
     while not is_gone:
-        is_gone = await context.database.write(step, token=token)
+        is_gone = await context.database.write(step, [hash_token(token)])
 
 
 def change_name(connection: Connection, player: Player, typed_name: str) -> Player:
@@ -75,6 +74,24 @@ def change_name(connection: Connection, player: Player, typed_name: str) -> Play
     _require_free_name(connection, player)
     players.save_name(connection, player)
     return player
+
+
+def remove_step(connection: Connection, player: Player, *, with_games: bool) -> bool:
+    """Remove some of the games of a player whose row is locked, and the player with the last.
+
+    It returns whether the player is gone. A step is short, so that others need not wait, and it
+    leaves the data consistent, so that the work can stop after any step.
+    """
+    game_ids = games.lock_oldest(connection, player, GAMES_PER_STEP)
+    if with_games:
+        records.delete_games(connection, game_ids)
+    else:
+        games.disown(connection, game_ids)
+    bests.table.remove_player(connection, player)
+    skills.table.remove_player(connection, player)
+    if is_last := len(game_ids) < GAMES_PER_STEP:
+        players.remove(connection, player)
+    return is_last
 
 
 def _require_free_name(connection: Connection, player: Player) -> None:

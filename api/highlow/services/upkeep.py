@@ -1,116 +1,116 @@
 """What an operator does. Long work goes in short steps, so that a running server is not held up."""
 
-import asyncio
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
-from datetime import datetime
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
 
-from sqlalchemy import Connection
+from sqlalchemy import URL, Connection
 
-from highlow.errors import CommandError, GameNotFound
+from highlow.errors import CommandError
 from highlow.progress import progress
 from highlow.rules.players import Player, clean_name
-from highlow.services.context import Clock
-from highlow.services.identity import hash_token, random_token
-from highlow.services.players import change_name
-from highlow.services.removals import GAMES_A_STEP, erase_game, erase_step
-from highlow.storage import games, players, skills
-from highlow.storage.admin import idle_games, results
-from highlow.storage.engine.database import Database
-from highlow.storage.engine.jobs import T
+from highlow.rules.scores import Win
+from highlow.services.context import Clock, utc_now
+from highlow.services.identity import could_be_id, hash_token, random_token
+from highlow.services.players import GAMES_PER_STEP, change_name, remove_step
+from highlow.storage import bests, games, players, records, skills
+from highlow.storage.admin import pruning
+from highlow.storage.engine.connections import transaction
 
-_GIVE_UPS_A_STEP = 50
-
-
-async def list_results(database: Database) -> list[results.Result]:
-    return await database.read(results.find_all)
+_GIVE_UPS_PER_STEP = 50
 
 
-async def rename_player(database: Database, name: str, new_name: str) -> tuple[Player, Player]:
+def rename_player(url: URL, name: str, new_name: str) -> tuple[Player, Player]:
     """The player, before and after."""
-    player = await _find_player(database, name)
-    return player, await database.write(
-        lambda connection: change_name(connection, _lock(connection, player), new_name)
-    )
+    with transaction(url, writes=True) as connection:
+        player = _lock_player(connection, _find_player(connection, name))
+        return player, change_name(connection, player, new_name)
 
 
-async def replace_token(database: Database, name: str) -> str:
-    player, token = await _find_player(database, name), random_token()
-    await database.write(
-        lambda connection: players.save_token(
-            connection, _lock(connection, player), hash_token(token)
-        )
-    )
+def replace_token(url: URL, name: str) -> str:
+    token = random_token()
+    with transaction(url, writes=True) as connection:
+        player = _lock_player(connection, _find_player(connection, name))
+        players.save_token(connection, player, hash_token(token))
     return token
 
 
-async def remove_player(database: Database, name: str, *, with_games: bool) -> Player:
-    player = await _find_player(database, name)
-
-    def step(connection: Connection) -> bool:
-        return erase_step(connection, _lock(connection, player), with_games=with_games)
-
-    total = await database.read(partial(games.count_owned, player=player))
+def remove_player(url: URL, name: str, *, with_games: bool) -> Player:
+    with transaction(url, writes=False) as connection:
+        player = _find_player(connection, name)
+        total = games.count_owned(connection, player)
     with progress("Removing", total) as advance:
-        while not await _write_and_yield(database, step):
-            advance(GAMES_A_STEP)
-    return player
+        while True:
+            with _step(url) as connection:
+                if remove_step(connection, _lock_player(connection, player), with_games=with_games):
+                    return player
+            advance(GAMES_PER_STEP)
 
 
-async def remove_game(database: Database, game_id: str, clock: Clock) -> None:
-    try:
-        await database.write(partial(erase_game, game_id=game_id, clock=clock))
-    except GameNotFound:
-        raise CommandError(f"No game has the id {game_id!r}.") from None
+def remove_game(url: URL, game_id: str, clock: Clock = utc_now) -> None:
+    """Delete a game, and make records, boards and skill what they would be without it."""
+    with transaction(url, writes=True) as connection:
+        found = pruning.lock_with_players(connection, [game_id]) if could_be_id(game_id) else []
+        if not found:
+            raise CommandError(f"No game has the id {game_id!r}.")
+        (game,) = found
+        records.delete_games(connection, [game.id])
+        if game.moves:
+            skills.recompute(connection, [(game, clock())])
+        if game.player and game.is_ranked_win:
+            bests.withdraw(connection, Win.of(game), game.player)
 
 
-async def prune(database: Database, since: datetime, clock: Clock) -> tuple[int, int]:
-    """End the games with no move since then, and return how many were deleted and given up."""
-
-    def delete(connection: Connection, game_ids: Sequence[str]) -> int:
-        return idle_games.delete_some(connection, game_ids, since)
-
-    def give_up(connection: Connection, game_ids: Sequence[str]) -> int:
-        idle = idle_games.lock_some(connection, game_ids, since)
-        for game in idle:
-            games.save(connection, game.give_up(game.moved_at or game.created_at))
-        for player, difficulty in {(game.player, game.setup.difficulty) for game in idle}:
-            if player:
-                skills.work_out(connection, player, difficulty, clock())
-        return len(idle)
-
-    # A game that counts as played stays, or pruning would raise its player's win rate.
-    played, others = await database.read(partial(idle_games.find_all, since=since))
-    done: Counter[object] = Counter()
+def prune(url: URL, idle_time: timedelta, clock: Clock = utc_now) -> tuple[int, int]:
+    """End the games with no move for so long, and return how many were deleted and given up."""
+    since = clock() - idle_time
+    with transaction(url, writes=False) as connection:
+        played, others = pruning.find_idle(connection, since)
+    deleted = given_up = 0
     with progress("Pruning", len(played) + len(others)) as advance:
-        for end, ids, size in ((delete, others, GAMES_A_STEP), (give_up, played, _GIVE_UPS_A_STEP)):
-            for start in range(0, len(ids), size):
-                some = ids[start : start + size]
-                done[end] += await _write_and_yield(database, partial(end, game_ids=some))
-                advance(len(some))
-    return done[delete], done[give_up]
+        for ids in _chunks(others, GAMES_PER_STEP):
+            with _step(url) as connection:
+                deleted += pruning.delete_idle(connection, ids, since)
+            advance(len(ids))
+        # A game that counts as played stays, or pruning would raise its player's win rate.
+        for ids in _chunks(played, _GIVE_UPS_PER_STEP):
+            with _step(url) as connection:
+                idle = pruning.lock_with_players(connection, ids, pruning.is_idle(since))
+                ended = [game.give_up(game.moved_at or game.created_at) for game in idle]
+                games.save(connection, ended)
+                skills.recompute(connection, [(game, clock()) for game in ended])
+            given_up += len(ended)
+            advance(len(ids))
+    return deleted, given_up
 
 
-async def _write_and_yield(database: Database, step: Callable[[Connection], T]) -> T:
+def _chunks(ids: Sequence[str], size: int) -> Iterator[Sequence[str]]:
+    return (ids[start : start + size] for start in range(0, len(ids), size))
+
+
+@contextmanager
+def _step(url: URL) -> Iterator[Connection]:
+    """A transaction, followed by a pause in which a server gets its turn."""
     started = time.monotonic()
-    result = await database.write(step)
+    with transaction(url, writes=True) as connection:
+        yield connection
     # SQLite's lock is not fair. A server that waits for it looks again within the time that it has
     # waited so far, and at least every 0.1 s.
-    await asyncio.sleep(min(time.monotonic() - started, 0.1) + 0.02)
-    return result
+    time.sleep(min(time.monotonic() - started, 0.1) + 0.02)
 
 
-async def _find_player(database: Database, name: str) -> Player:
-    # As typed first: a stored name may hold what a new one would lose.
+def _find_player(connection: Connection, name: str) -> Player:
+    # The name is tried as typed first, because an old name may hold what a new one would lose.
     for spelling in (name, clean_name(name)):
-        if player := await database.read(partial(players.find_by_typed_name, name=spelling)):
-            return player
+        # The exact name wins, because a newer Unicode may give it the key of another's name.
+        for find in (players.find_by_exact_name, players.find_by_name):
+            if player := find(connection, spelling):
+                return player
     raise CommandError(f"No player is called {name!r}.")
 
 
-def _lock(connection: Connection, player: Player) -> Player:
+def _lock_player(connection: Connection, player: Player) -> Player:
     if players.find(connection, player.id, lock=True) is None:
         raise CommandError(f"{player.name} has been removed meanwhile.")
     return player

@@ -1,19 +1,9 @@
-"""Reading and writing games. A game is always read and written whole."""
+"""Reading and writing games. A game is one row, which is always read whole."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
-from sqlalchemy import (
-    Connection,
-    Row,
-    bindparam,
-    delete,
-    func,
-    insert,
-    select,
-    tuple_,
-    update,
-)
+from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, tuple_, update
 
 from highlow.rules import skill
 from highlow.rules.game import HINTS_PER_GAME, Game
@@ -22,7 +12,7 @@ from highlow.rules.setup import Difficulty, Setup
 from highlow.storage.pages import GamePosition, Page
 from highlow.storage.tables import games, players
 
-LONG_MOVES_A_PAGE = 3000
+MAX_CUSTOM_MOVES_PER_PAGE = 3000
 _LONGEST_RANKED_GAME = 100 + HINTS_PER_GAME
 
 GAMES = select(
@@ -32,12 +22,17 @@ GAMES = select(
     players.c.created_at.label("player_created_at"),
 ).select_from(games.outerjoin(players))
 
-# Statements that every move runs are built once: building one takes longer than running it.
-_THIS_GAME = games.c.id == bindparam("game_id")
-_FIND = GAMES.where(_THIS_GAME)
-_FIND_LOCKED = _FIND.with_for_update(of=games, key_share=True)  # A record may still refer to it.
+# The busiest statements are built once, because building one takes longer than running it.
+_FIND = GAMES.where(games.c.id == bindparam("game_id"))
+# `key_share` gives FOR NO KEY UPDATE, under which a record may still refer to the game.
+_LOCK = {
+    skip: GAMES.where(games.c.id.in_(bindparam("ids"))).with_for_update(
+        of=games, key_share=True, skip_locked=skip
+    )
+    for skip in (False, True)
+}
 _INSERT = insert(games)
-_UPDATE = update(games).where(_THIS_GAME)
+_UPDATE = update(games).where(games.c.id == bindparam("game_id"))
 
 
 def game_from(row: Row[*tuple[Any, ...]]) -> Game:
@@ -62,19 +57,6 @@ def row_of(game: Game) -> dict[str, Any]:
     } | _changing_columns(game)
 
 
-def find(connection: Connection, game_id: str, *, lock: bool) -> Game | None:
-    row = connection.execute(_FIND_LOCKED if lock else _FIND, {"game_id": game_id}).first()
-    return game_from(row) if row else None
-
-
-def add(connection: Connection, game: Game) -> None:
-    connection.execute(_INSERT, row_of(game))
-
-
-def save(connection: Connection, game: Game) -> None:
-    connection.execute(_UPDATE, {"game_id": game.id} | _changing_columns(game))
-
-
 def _changing_columns(game: Game) -> dict[str, Any]:
     points = skill.points(game)
     return {
@@ -87,31 +69,52 @@ def _changing_columns(game: Game) -> dict[str, Any]:
     }
 
 
+def find(connection: Connection, game_id: str) -> Game | None:
+    row = connection.execute(_FIND, {"game_id": game_id}).first()
+    return game_from(row) if row else None
+
+
+def lock(connection: Connection, ids: Collection[str], *, skip_locked: bool) -> dict[str, Game]:
+    rows = connection.execute(_LOCK[skip_locked], {"ids": list(ids)}).all() if ids else ()
+    return {game.id: game for game in map(game_from, rows)}
+
+
+def add(connection: Connection, new: Collection[Game]) -> None:
+    if new:
+        connection.execute(_INSERT, [row_of(game) for game in new])
+
+
+def save(connection: Connection, changed: Collection[Game]) -> None:
+    if changed:
+        rows = [{"game_id": game.id} | _changing_columns(game) for game in changed]
+        connection.execute(_UPDATE, rows)
+
+
 def newest_first(
     connection: Connection,
     by: Literal["created_at", "finished_at"],
     after: GamePosition | None,
     limit: int,
-    **wanted: str | None,
+    **filters: str | None,
 ) -> Page[Game, GamePosition]:
-    """A page of the games that have the time `by`, and each `wanted` value that is given."""
+    """A page of the games that have the time `by`. A filter that is `None` lets all through."""
     time = games.c[by]
     query = GAMES.where(time.is_not(None)).order_by(time.desc(), games.c.id.desc())
-    for name, value in wanted.items():
+    for name, value in filters.items():
         if value is not None:
             query = query.where(games.c[name] == str(value))
     if after:
-        # Row values: the same test written with OR makes a deep page scan all before it.
+        # The same comparison written with OR would make a deep page scan all the rows before it.
         query = query.where(tuple_(time, games.c.id) < tuple(after))
     with connection.execute(query.limit(limit + 1)) as rows:
         found: list[Game] = []
-        long_moves = 0
+        custom_moves = 0
         for row in rows:
-            # Cut before any replay, which is where the time would go.
-            if len(found) == limit or long_moves >= LONG_MOVES_A_PAGE:
+            # Replaying very long games is slow, so a few of them end the page.
+            if len(found) == limit or custom_moves >= MAX_CUSTOM_MOVES_PER_PAGE:
                 return Page(found, GamePosition(getattr(found[-1], by), found[-1].id))
             found.append(game_from(row))
-            long_moves += len(row.moves) if len(row.moves) > _LONGEST_RANKED_GAME else 0
+            custom_moves += len(row.moves) if len(row.moves) > _LONGEST_RANKED_GAME else 0
     return Page(found, None)
 
 
@@ -130,10 +133,10 @@ def count_owned(connection: Connection, player: Player) -> int:
     return connection.execute(query).scalar_one()
 
 
-def lock_some(connection: Connection, player: Player, most: int) -> Sequence[str]:
-    """The ids of some of a player's games."""
+def lock_oldest(connection: Connection, player: Player, limit: int) -> Sequence[str]:
+    """The ids of a player's oldest games."""
     query = select(games.c.id).where(games.c.player_id == player.id).order_by(games.c.created_at)
-    return connection.scalars(query.limit(most).with_for_update(key_share=True)).all()
+    return connection.scalars(query.limit(limit).with_for_update(key_share=True)).all()
 
 
 def disown(connection: Connection, game_ids: Sequence[str]) -> None:

@@ -1,6 +1,5 @@
-"""Pages that go on from a row, not an offset: new rows shift nothing, and depth costs nothing."""
+"""Keyset pagination: a page goes on from a row, so new rows shift nothing and depth is free."""
 
-from collections.abc import Callable
 from datetime import datetime
 from typing import Generic, NamedTuple, TypeVar
 
@@ -16,7 +15,7 @@ class GamePosition(NamedTuple):
 
 
 class BoardPosition(NamedTuple):
-    """The sort key of a leaderboard: the score or shortfall, the time, and whose it is."""
+    """The sort key of a leaderboard. The id, of a game or a player, breaks a tie."""
 
     score: int
     time: datetime
@@ -26,10 +25,3 @@ class BoardPosition(NamedTuple):
 class Page(NamedTuple, Generic[Item, Position]):
     items: list[Item]
     next: Position | None
-
-
-def cut_page(
-    found: list[Item], limit: int, position: Callable[[Item], Position]
-) -> Page[Item, Position]:
-    """Queries ask for one item more than `limit`, to learn whether another page follows."""
-    return Page(found[:limit], position(found[limit - 1]) if len(found) > limit else None)

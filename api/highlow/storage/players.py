@@ -1,5 +1,6 @@
 """Reading and writing players."""
 
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
@@ -7,29 +8,39 @@ from sqlalchemy import Connection, Select, bindparam, delete, insert, select, up
 from highlow.rules.players import Player, name_key
 from highlow.storage.tables import players
 
-_PLAYERS = select(*players.c["id", "name", "created_at"])
-_BY_TOKEN = _PLAYERS.where(players.c.token_hash == bindparam("token_hash"))
-# FOR NO KEY UPDATE: a player does one thing at a time, and is not removed in the middle of it.
-_BY_TOKEN_LOCKED = _BY_TOKEN.with_for_update(key_share=True)
+_PLAYERS = select(*players.c["id", "name", "created_at", "token_hash"])
+_BY_TOKENS = _PLAYERS.where(players.c.token_hash.in_(bindparam("hashes")))
+# While their row is locked, a player can do nothing else, and cannot be removed.
+_LOCK_BY_TOKENS = {
+    skip: _BY_TOKENS.order_by(players.c.id).with_for_update(key_share=True, skip_locked=skip)
+    for skip in (False, True)
+}
 
 
 def find(connection: Connection, player_id: str, *, lock: bool = False) -> Player | None:
     query = _PLAYERS.where(players.c.id == player_id)
-    return _one(connection, query.with_for_update(key_share=True) if lock else query)
+    return _first(connection, query.with_for_update(key_share=True) if lock else query)
 
 
 def find_by_name(connection: Connection, name: str) -> Player | None:
-    return _one(connection, _PLAYERS.where(players.c.name_key == name_key(name)))
+    return _first(connection, _PLAYERS.where(players.c.name_key == name_key(name)))
 
 
-def find_by_typed_name(connection: Connection, name: str) -> Player | None:
-    """The exact name wins: a newer Unicode may give it the key of another player's name."""
-    exact = _one(connection, _PLAYERS.where(players.c.name == name))
-    return exact or find_by_name(connection, name)
+def find_by_exact_name(connection: Connection, name: str) -> Player | None:
+    return _first(connection, _PLAYERS.where(players.c.name == name))
 
 
 def find_by_token(connection: Connection, token_hash: str, *, lock: bool) -> Player | None:
-    return _one(connection, _BY_TOKEN_LOCKED if lock else _BY_TOKEN, token_hash=token_hash)
+    return _first(connection, _LOCK_BY_TOKENS[False] if lock else _BY_TOKENS, hashes=[token_hash])
+
+
+def lock_by_tokens(
+    connection: Connection, hashes: Collection[str], *, skip_locked: bool
+) -> dict[str, Player]:
+    """The players by their tokens' hashes."""
+    query = _LOCK_BY_TOKENS[skip_locked]
+    rows = connection.execute(query, {"hashes": list(hashes)}).all() if hashes else ()
+    return {row.token_hash: Player(row.id, row.name, row.created_at) for row in rows}
 
 
 def add(connection: Connection, player: Player, token_hash: str) -> None:
@@ -53,6 +64,6 @@ def _name_columns(player: Player) -> dict[str, str]:
     return {"name": player.name, "name_key": name_key(player.name)}
 
 
-def _one(connection: Connection, query: Select[*tuple[Any, ...]], **values: str) -> Player | None:
+def _first(connection: Connection, query: Select[*tuple[Any, ...]], **values: Any) -> Player | None:
     row = connection.execute(query, values).first()
     return Player(row.id, row.name, row.created_at) if row else None

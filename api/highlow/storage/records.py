@@ -1,17 +1,17 @@
 """The server's best win at each difficulty."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from highlow.rules.game import Game
-from highlow.rules.scores import Win
+from highlow.rules.scores import Win, improvements
 from highlow.rules.setup import RANKED, Difficulty
-from highlow.storage.engine.locks import Lock, share_lock, take_lock
+from highlow.storage.engine import Lock, take_lock
 from highlow.storage.games import GAMES, game_from
 from highlow.storage.tables import games, records
 
-_SCORE = select(records.c.score).where(records.c.difficulty == bindparam("level"))
+_SCORES = select(records.c.difficulty, records.c.score)
 _GAMES = GAMES.where(games.c.id.in_(select(records.c.game_id)))
 
 
@@ -20,35 +20,38 @@ def find_all(connection: Connection) -> dict[Difficulty, Win]:
     return {win.game.setup.difficulty: win for win in wins}
 
 
-def claim(connection: Connection, game: Game) -> bool:
-    """Whether this win beats the record. Only one that does waits for other wins."""
+def enter(connection: Connection, wins: Sequence[Win]) -> None:
+    """Store the wins that beat a record. Only then does a transaction wait for other wins."""
 
-    def beats_it() -> bool:
-        record = connection.scalar(_SCORE, {"level": game.setup.difficulty.value})
-        return record is None or Win.of(game).score < record
+    def find_new_records() -> list[Win]:
+        held = dict(connection.execute(_SCORES).all())
+        entries = ((win.game.setup.difficulty, win) for win in wins)
+        return list(improvements(held, entries).values())
 
-    share_lock(connection, Lock.RECOUNT)
-    if not beats_it():
-        return False
-    take_lock(connection, Lock.SCORES)
-    return beats_it()
-
-
-def enter(connection: Connection, game: Game) -> None:
-    level = game.setup.difficulty.value
-    connection.execute(delete(records).filter_by(difficulty=level))
-    connection.execute(insert(records).values(difficulty=level, score=game.score, game_id=game.id))
+    if not wins:
+        return
+    take_lock(connection, Lock.RECOUNT, shared=True)
+    if find_new_records():
+        take_lock(connection, Lock.SCORES)
+        # Another server may have set a record while this one waited for the lock.
+        _save(connection, [win.game for win in find_new_records()])
 
 
-def delete_games(connection: Connection, game_ids: Sequence[str]) -> None:
+def delete_games(connection: Connection, game_ids: Collection[str]) -> None:
     """Delete games that are locked, and pass a record of theirs on to the next best win."""
-    # A win that lost to the old record must be committed, or it would be overlooked.
+    # This waits for wins that are being stored, one of which may be the next best.
     take_lock(connection, Lock.RECOUNT)
     connection.execute(delete(records).where(records.c.game_id.in_(game_ids)))
     connection.execute(delete(games).where(games.c.id.in_(game_ids)))
-    for level in RANKED.keys() - set(connection.scalars(select(records.c.difficulty))):
-        wins = GAMES.where(games.c.difficulty == level.value, games.c.score.is_not(None))
-        if row := connection.execute(
-            wins.order_by(*games.c["score", "finished_at"]).limit(1)
-        ).first():
-            enter(connection, game_from(row))
+    for difficulty in RANKED.keys() - set(connection.scalars(select(records.c.difficulty))):
+        wins = GAMES.where(games.c.difficulty == difficulty.value, games.c.score.is_not(None))
+        best = connection.execute(wins.order_by(*games.c["score", "finished_at"]).limit(1))
+        _save(connection, [game_from(row) for row in best])
+
+
+def _save(connection: Connection, holders: list[Game]) -> None:
+    for game in holders:
+        difficulty = game.setup.difficulty.value
+        connection.execute(delete(records).filter_by(difficulty=difficulty))
+        row = {"difficulty": difficulty, "score": game.score, "game_id": game.id}
+        connection.execute(insert(records), row)

@@ -1,86 +1,69 @@
-"""Each player's skill, and its board. Whoever writes a skill holds that player's row."""
+"""Each player's skill at each ranked difficulty."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from fractions import Fraction
-from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, tuple_, update
+from sqlalchemy import Connection, bindparam, func, select
 
+from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty
 from highlow.rules.skill import GAMES_COUNTED, PERFECT, Skill, skill
-from highlow.storage import tallies
-from highlow.storage.pages import BoardPosition, Page, cut_page
+from highlow.storage.boards import BoardTable, Place
 from highlow.storage.tables import games, players, skills
 
-_COUNTED = select(games.c.points, games.c.status).where(
-    games.c.player_id == bindparam("player"),
-    games.c.difficulty == bindparam("level"),
-    games.c.points.is_not(None),
+table = BoardTable(
+    skills,
+    board="difficulty",
+    order=("shortfall", "since", "player_id"),
+    query=select(skills, players.c.name, players.c.created_at).join(players),
+    read=lambda row: Skill(
+        Player(row.player_id, row.name, row.created_at),
+        Difficulty(row.difficulty),
+        PERFECT - row.shortfall,
+        row.since,
+    ),
+    tally_suffix="/skill",
 )
-_LAST_GAMES = _COUNTED.order_by(games.c.created_at.desc(), games.c.id.desc()).limit(GAMES_COUNTED)
-_THEIRS = (skills.c.player_id == bindparam("player")) & (skills.c.difficulty == bindparam("level"))
-_HELD = select(skills.c.shortfall).where(_THEIRS)
-_INSERT, _UPDATE = insert(skills), update(skills).where(_THEIRS)
-_SKILLS = select(skills, players.c.name, players.c.created_at).join(players)
-_RANKING = skills.c["shortfall", "since", "player_id"]
+
+_LEVEL = bindparam("level", type_=games.c.difficulty.type)
+_NEWEST_FIRST = (
+    select(games.c.points)
+    .where(games.c.player_id == players.c.id, games.c.difficulty == _LEVEL)
+    .where(games.c.points.is_not(None))
+    .order_by(games.c.created_at.desc(), games.c.id.desc())
+    .correlate(players)
+)
+_LAST_GAMES = _NEWEST_FIRST.limit(GAMES_COUNTED).subquery()
+# For each player: their stored skill, their last games' points, and whether any game has ended.
+_INPUTS = select(
+    players.c.id,
+    select(skills.c.shortfall)
+    .where(skills.c.player_id == players.c.id, skills.c.difficulty == _LEVEL)
+    .scalar_subquery(),
+    select(func.aggregate_strings(_LAST_GAMES.c.points, " ")).scalar_subquery(),
+    _NEWEST_FIRST.where(games.c.status != "in_progress").limit(1).scalar_subquery().is_not(None),
+).where(players.c.id.in_(bindparam("players")))
 
 
-def work_out(connection: Connection, player: Player, difficulty: Difficulty, now: datetime) -> None:
-    """Make a player's skill what their games, as they stand, give."""
-    whose = {"player": player.id, "level": difficulty.value}
-    old, new = connection.scalar(_HELD, whose), _shortfall(connection, whose)
-    if new == old:
-        return
-    if new is None:
-        connection.execute(delete(skills).where(_THEIRS), whose)
-    elif old is None:
-        key = {"player_id": player.id, "difficulty": difficulty.value}
-        connection.execute(_INSERT, key | {"shortfall": new, "since": now})
-    else:
-        connection.execute(_UPDATE, whose | {"shortfall": new, "since": now})
-    left, taken = ([] if each is None else [(_key(difficulty), each)] for each in (old, new))
-    tallies.move(connection, left, taken)
-
-
-def _shortfall(connection: Connection, whose: dict[str, str]) -> int | None:
-    last_games = connection.execute(_LAST_GAMES, whose).all()
-    if all(game.status == "in_progress" for game in last_games):
-        ended = _COUNTED.where(games.c.status != "in_progress").limit(1)
-        if not connection.execute(ended, whose).first():
-            return None
-    return PERFECT - skill(Fraction(game.points) for game in last_games)
-
-
-def remove_all(connection: Connection, player: Player) -> None:
-    held = find_all(connection, player)
-    connection.execute(delete(skills).where(skills.c.player_id == player.id))
-    tallies.move(connection, [(_key(level), each.shortfall) for level, each in held.items()], [])
-
-
-def find_all(connection: Connection, player: Player) -> dict[Difficulty, Skill]:
-    rows = connection.execute(_SKILLS.where(skills.c.player_id == player.id))
-    return {Difficulty(row.difficulty): _skill_from(row) for row in rows}
-
-
-def players_by_shortfall(connection: Connection, difficulty: Difficulty) -> dict[int, int]:
-    return tallies.players_by_score(connection, _key(difficulty))
-
-
-def best_first(
-    connection: Connection, difficulty: Difficulty, after: BoardPosition | None, limit: int
-) -> Page[Skill, BoardPosition]:
-    query = _SKILLS.where(skills.c.difficulty == difficulty.value).order_by(*_RANKING)
-    if after:
-        query = query.where(tuple_(*_RANKING) > tuple(after))
-    found = [_skill_from(row) for row in connection.execute(query.limit(limit + 1))]
-    return cut_page(found, limit, lambda it: BoardPosition(it.shortfall, it.since, it.player.id))
-
-
-def _key(difficulty: Difficulty) -> str:
-    return f"{difficulty}/skill"
-
-
-def _skill_from(row: Row[*tuple[Any, ...]]) -> Skill:
-    player = Player(row.player_id, row.name, row.created_at)
-    return Skill(player, PERFECT - row.shortfall, row.since)
+def recompute(connection: Connection, changed: Iterable[tuple[Game, datetime]]) -> None:
+    """Update the skills of players whose games have ended or been deleted at these times."""
+    times: dict[str, dict[str, datetime]] = defaultdict(dict)
+    for game, time in changed:
+        if game.player and game.setup.is_ranked:
+            times[game.setup.difficulty.value][game.player.id] = time
+    old, new = [], []
+    for level, since in times.items():
+        inputs = connection.execute(_INPUTS, {"level": level, "players": list(since)})
+        for player_id, held, points, has_ended in inputs:
+            shortfall = PERFECT - skill(map(Fraction, points.split())) if has_ended else None
+            if shortfall == held:
+                continue
+            if held is not None:
+                old.append(Place(player_id, level, held))
+            if shortfall is not None:
+                key = {"player_id": player_id, "difficulty": level}
+                new.append(key | {"shortfall": shortfall, "since": since[player_id]})
+    table.replace(connection, old, new)

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -12,7 +12,7 @@ from highlow.services.context import Clock, Context, SecretPicker, utc_now
 from highlow.services.rate_limit import RateLimit
 from highlow.settings import Settings, read_settings
 from highlow.storage.admin.schema import prepare_to_serve
-from highlow.storage.engine.connections import COMMAND, SERVER
+from highlow.storage.engine.connections import COMMAND_TIMEOUTS, REQUEST_TIMEOUTS
 from highlow.storage.engine.database import Database
 from highlow.storage.engine.urls import parse_url
 from highlow.web.docs import openapi
@@ -47,8 +47,10 @@ def create_app(
             prepare_to_serve(url, as_owner=serving)
         game_limit = RateLimit(settings.game_rate_limit, "new games", clock)
         signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", clock)
-        patience, connections = SERVER if serving else COMMAND, settings.database_connections
-        with Database(url, patience, owns_file=serving, connections=connections) as database:
+        timeouts = REQUEST_TIMEOUTS if serving else COMMAND_TIMEOUTS
+        with closing(Database(url, timeouts, settings.database_connections)) as database:
+            if serving and database.file:
+                database.file.own()
             yield {"context": Context(database, clock, pick_secret, game_limit, signup_limit)}
 
     metrics = Metrics() if settings.metrics else None

@@ -1,5 +1,7 @@
 import asyncio
 import time
+from collections import Counter
+from contextlib import closing
 from datetime import UTC, datetime
 from threading import Event
 
@@ -13,20 +15,25 @@ from highlow.rules.players import Player
 from highlow.rules.setup import RANKED
 from highlow.storage import games, players, tables
 from highlow.storage.admin.schema import migrate
-from highlow.storage.engine.connections import LONGEST_LOG, SERVER
-from highlow.storage.engine.database import COMMIT_SECONDS, MOST_WAITING, Database
+from highlow.storage.engine import threads
+from highlow.storage.engine.batches import MAX_BATCH
+from highlow.storage.engine.connections import MAX_WAL_BYTES, REQUEST_TIMEOUTS
+from highlow.storage.engine.database import MAX_WAITING, Database
 from highlow.storage.engine.urls import parse_url
 
 
-def run(database_url, scenario, patience=SERVER):
-    url = parse_url(database_url)
-    migrate(url)
+def run(database_url, scenario, **timeouts):
+    migrate(url := parse_url(database_url))
+    with closing(Database(url, REQUEST_TIMEOUTS._replace(**timeouts))) as database:
+        asyncio.run(scenario(database))
 
-    async def main():
-        with Database(url, patience) as database:
-            return await scenario(database)
 
-    return asyncio.run(main())
+def run_each(connection, works, _skip_locked):
+    return [work(connection) for work in works]
+
+
+def batched(database, work):
+    return asyncio.create_task(database.write_in_batch(run_each, work))
 
 
 def add(name, then_raise=None):
@@ -44,16 +51,16 @@ def names(connection):
 
 
 async def in_one_batch(database, works, meanwhile=lambda _tasks: None):
-    """Hold SQLite's writer until all these are queued, and return what each gave."""
+    """Hold the writer until all these are queued, and return what each gave."""
     loop, holding, release = asyncio.get_running_loop(), asyncio.Event(), Event()
 
     def hold(_connection):
         loop.call_soon_threadsafe(holding.set)
         release.wait()
 
-    holder = asyncio.create_task(database.write(hold))
+    holder = batched(database, hold)
     await holding.wait()
-    tasks = [asyncio.create_task(database.write(work)) for work in works]
+    tasks = [batched(database, work) for work in works]
     await asyncio.sleep(0)
     meanwhile(tasks)
     release.set()
@@ -88,12 +95,43 @@ def test_a_storage_error_fails_its_whole_batch_and_no_later_one(sqlite_url):
     run(sqlite_url, scenario)
 
 
-def test_jobs_of_one_turn_of_the_loop_share_a_transaction(sqlite_url):
+def test_jobs_that_wait_together_share_a_transaction_up_to_a_bound(database_url):
     async def scenario(database):
-        writes = (database.write(lambda each: each.get_transaction()) for _ in range(200))
-        assert len(set(await asyncio.gather(*writes))) == 1
+        jobs = [batched(database, lambda each: each.get_transaction()) for _ in range(200)]
+        sizes = Counter(await asyncio.gather(*jobs)).values()
+        assert list(sizes) == [MAX_BATCH, 200 - MAX_BATCH]
 
-    run(sqlite_url, scenario)
+    run(database_url, scenario)
+
+
+@pytest.mark.parametrize("is_late_from_the_start", [True, False])
+def test_a_late_job_takes_no_fresh_one_down_with_it(database_url, is_late_from_the_start):
+    def sleep_past(seconds):
+        time.sleep(max(began + seconds - time.monotonic(), 0))
+
+    def hold(_connection):
+        holding.set()
+        release.wait()
+
+    def slowly(connection):
+        sleep_past(2.3)
+        return add("fresh")(connection)
+
+    async def scenario(database):
+        nonlocal began
+        holder = batched(database, hold)
+        await asyncio.to_thread(holding.wait)
+        late, began = batched(database, add("late")), time.monotonic()
+        await asyncio.sleep(2.1 if is_late_from_the_start else 1.6)
+        fresh = batched(database, slowly)
+        await asyncio.sleep(0)
+        release.set()
+        await asyncio.gather(holder, late, return_exceptions=True)
+        assert (late.exception().status, await fresh) == (503, "fresh")
+        assert await database.read(names) == ["fresh"]
+
+    began, holding, release = None, Event(), Event()
+    run(database_url, scenario, transaction=2)
 
 
 def test_a_job_that_nobody_waits_for_is_dropped(sqlite_url):
@@ -113,7 +151,7 @@ def test_writes_that_outlast_their_time_are_not_stored(database_url):
         assert [answer.status for answer in answers] == [503, 503]
         assert await database.write(names) == []
 
-    run(database_url, scenario, SERVER._replace(transaction=1))
+    run(database_url, scenario, transaction=1)
 
 
 def test_a_mistake_in_a_statement_is_a_bug_of_its_job_alone(database_url):
@@ -139,8 +177,8 @@ def test_a_mistake_in_a_statement_is_a_bug_of_its_job_alone(database_url):
 
 def test_work_beyond_the_queues_bound_is_refused(sqlite_url):
     async def scenario(database):
-        answers = await in_one_batch(database, [lambda _: "done"] * (MOST_WAITING + 4))
-        assert answers[:-5] == ["done"] * (MOST_WAITING - 1)  # One holds the writer.
+        answers = await in_one_batch(database, [lambda _: "done"] * (MAX_WAITING + 4))
+        assert answers[:-5] == ["done"] * (MAX_WAITING - 1)  # One holds the writer.
         assert [type(answer) for answer in answers[-5:]] == [StorageUnavailable] * 5
 
     run(sqlite_url, scenario)
@@ -184,12 +222,12 @@ def test_sqlite_is_durable_and_no_connection_checkpoints_unasked(sqlite_url):
 
 
 @pytest.mark.parametrize("owns_file", [True, False])
-def test_only_the_files_owner_moves_the_log_into_it(sqlite_url, tmp_path, owns_file):
-    async def scenario(_):
-        with Database(parse_url(sqlite_url), SERVER, owns_file=owns_file) as database:
-            for name in ("x" * LONGEST_LOG, "y"):
-                await database.write(add(name))
-            assert ((tmp_path / "highlow.db").stat().st_size > LONGEST_LOG) == owns_file
+def test_only_the_files_owner_checkpoints_it(sqlite_url, tmp_path, owns_file):
+    async def scenario(database):
+        if owns_file:
+            database.file.own()
+        await database.write(add("x" * MAX_WAL_BYTES))
+        assert ((tmp_path / "highlow.db").stat().st_size > MAX_WAL_BYTES) == owns_file
 
     run(sqlite_url, scenario)
 
@@ -197,10 +235,10 @@ def test_only_the_files_owner_moves_the_log_into_it(sqlite_url, tmp_path, owns_f
 def test_a_statement_built_once_takes_more_columns_a_limit_and_returning(database_url):
     async def scenario(database):
         game = Game("g", RANKED["easy"], 70, "n", None, datetime.now(UTC))
-        await database.write(lambda connection: games.add(connection, game))
+        await database.write(lambda connection: games.add(connection, [game]))
 
         def work(connection):
-            games.save(connection, game)
+            games.save(connection, [game])
             more = {"game_id": "g", "moves": [5], "nonce": "changed"}
             connection.execute(games._UPDATE, more)
             twice = games._FIND.where(tables.games.c.nonce != bindparam("game_id")).limit(1)
@@ -214,19 +252,21 @@ def test_a_statement_built_once_takes_more_columns_a_limit_and_returning(databas
     run(database_url, scenario)
 
 
-def test_a_write_stored_while_the_loop_stood_still_is_not_refused(database_url):
+def test_a_write_stored_while_the_loop_stood_still_is_not_refused(database_url, monkeypatch):
+    monkeypatch.setattr(threads, "COMMIT_SECONDS", 0.5)
+
     async def scenario(database):
         begun = Event()
 
         def work(connection):
             begun.set()
-            time.sleep(0.2)
+            time.sleep(0.05)
             return add("a")(connection)
 
         write = asyncio.create_task(database.write(work))
         while not begun.is_set():
             await asyncio.sleep(0)
-        time.sleep(2.1 + COMMIT_SECONDS)
+        time.sleep(1.7)
         assert await write == "a"
 
-    run(database_url, scenario, SERVER._replace(transaction=2))
+    run(database_url, scenario, transaction=1)

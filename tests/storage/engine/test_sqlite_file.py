@@ -1,15 +1,16 @@
 """A real process, and what people do to its file."""
 
 import os
-import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from tests.support.api import ok, refused
 from tests.support.backstage import clone_game, execute
-from tests.support.processes import HIGHLOW, Server, on, one_line_failure, wait_for
+from tests.support.processes import HIGHLOW, Crowd, Server, on, one_line_failure, wait_for
 
 
 @pytest.fixture
@@ -21,7 +22,6 @@ MISHAPS = {
     "deleted": lambda file, _: file.unlink(),
     "log deleted": lambda file, _: file.with_name("highlow.db-wal").unlink(),
     "replaced": lambda file, backup: backup.replace(file),
-    "overwritten": lambda file, backup: shutil.copyfile(backup, file),
 }
 
 
@@ -39,10 +39,28 @@ def test_a_file_that_changes_under_a_server_gives_503(sqlite_url, file, tmp_path
         ok(api.get("/health"))
         wait_for(lambda: f"ERROR {file} " in server.log)
         server.process.kill()
-    assert ("another program" if mishap == "overwritten" else "deleted or replaced") in server.log
+    assert "deleted or replaced" in server.log
     if kept := {"log deleted": ids, "replaced": ids[:1]}.get(mishap):
         assert execute(sqlite_url, "PRAGMA integrity_check") == ["ok"]
         assert set(execute(sqlite_url, "SELECT id FROM games")) == set(kept)
+
+
+def test_play_goes_on_through_another_programs_upkeep(sqlite_url, file):
+    with Server(sqlite_url) as server, closing(sqlite3.connect(file, timeout=30)) as other:
+        with Crowd(server.api, [None, server.api.sign_up()]) as crowd:
+            # The third and fourth are what Litestream does to the file that it replicates.
+            for upkeep in (
+                "PRAGMA wal_checkpoint(TRUNCATE)",
+                "ANALYZE",
+                "CREATE TABLE _litestream_seq (id, seq); INSERT INTO _litestream_seq VALUES (1, 1)",
+                "PRAGMA wal_checkpoint(PASSIVE)",
+                "VACUUM",
+            ):
+                other.executescript(upkeep)
+                file.touch()
+                crowd.wait_for_answers(10)
+        assert crowd.failures == []
+        ok(server.api.get("/health/ready"))
 
 
 def test_a_read_only_file_is_one_line_and_no_start(sqlite_url, file, program):

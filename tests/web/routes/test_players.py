@@ -1,6 +1,6 @@
 import pytest
 
-from highlow.services.removals import GAMES_A_STEP
+from highlow.services.players import GAMES_PER_STEP
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import clone_game, execute
 
@@ -128,6 +128,6 @@ def test_a_new_token_ends_the_old_one_at_once(shared_api):
 
 def test_a_player_with_more_games_than_one_step_takes_can_leave(api, world, database_url):
     sam = api.sign_up()
-    clone_game(database_url, world.win(api, sam, 1)["game"], GAMES_A_STEP)
+    clone_game(database_url, world.win(api, sam, 1)["game"], GAMES_PER_STEP)
     ok(api.delete("/players/me", headers=bearer(sam)), 204)
-    assert execute(database_url, "SELECT player_id FROM games") == [None] * (GAMES_A_STEP + 1)
+    assert execute(database_url, "SELECT player_id FROM games") == [None] * (GAMES_PER_STEP + 1)

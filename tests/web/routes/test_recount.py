@@ -1,6 +1,5 @@
 """Random players and games, after which every score must equal a recount from the games."""
 
-import asyncio
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
@@ -16,8 +15,6 @@ from hypothesis.stateful import (
 )
 
 from highlow.services import upkeep
-from highlow.storage.engine.connections import COMMAND
-from highlow.storage.engine.database import Database
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick
 from tests.support.backstage import wipe
@@ -73,7 +70,7 @@ class Club(RuleBasedStateMachine):
             assert result["server_best"] == (wins[0]["id"] == game["id"])
             assert result["personal_best"] == bool(own and own[0]["id"] == game["id"])
         if api.read(game)["finished_at"]:
-            self.work_out_skill(player, level)
+            self.recompute_skill(player, level)
 
     @rule(seat=st.integers(1, 3), misses=st.lists(st.integers(0, 2), min_size=6, max_size=6))
     def play_a_series(self, seat, misses):
@@ -91,16 +88,16 @@ class Club(RuleBasedStateMachine):
                 each for each in self.players[1:] if each["id"] == (game["player"] or {}).get("id")
             ]
             if owners and is_played(game):
-                self.work_out_skill(owners[0], game["difficulty"])
+                self.recompute_skill(owners[0], game["difficulty"])
 
     @rule(hours=st.sampled_from([0, 1]))
     def prune(self, hours):
         before = [(player, game) for player in self.players[1:] for game in self.games_of(player)]
         self.world.wait(seconds=1)
-        self.operate(upkeep.prune, self.world.now - timedelta(hours=hours), lambda: self.world.now)
+        self.operate(upkeep.prune, timedelta(hours=hours), lambda: self.world.now)
         for player, game in before:
             if is_played(game) and self.api.read(game)["status"] != game["status"]:
-                self.work_out_skill(player, game["difficulty"])
+                self.recompute_skill(player, game["difficulty"])
 
     @rule(
         seat=st.integers(1, 3),
@@ -124,13 +121,9 @@ class Club(RuleBasedStateMachine):
         return self.api.walk("/players/me/games", player, limit=100)
 
     def operate(self, service, *arguments, **options):
-        async def run():
-            with Database(parse_url(self.database_url), COMMAND) as database:
-                await service(database, *arguments, **options)
+        service(parse_url(self.database_url), *arguments, **options)
 
-        asyncio.run(run())
-
-    def work_out_skill(self, player, level):
+    def recompute_skill(self, player, level):
         if player:
             skill, key = skill_from(self.api, self.games_of(player), level), (player["id"], level)
             if skill is None:

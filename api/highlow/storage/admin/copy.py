@@ -20,7 +20,7 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
     """Copy one snapshot in one transaction, and return the number of rows in each table."""
     schema.require_existing(source_url, current=True)
     with (
-        schema.explained(source_url),
+        schema.as_command_error(source_url),
         transaction(source_url, writes=False) as source,
     ):
         counts = {
@@ -46,7 +46,7 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
 
 
 def _read(url: URL, connection: Connection, source: Table) -> Iterator[list[dict[str, Any]]]:
-    with schema.explained(url):
+    with schema.as_command_error(url):
         rows = connection.execute(select(source).execution_options(yield_per=_ROWS_AT_ONCE))
         for chunk in rows.mappings().partitions():
             yield [dict(row) for row in chunk]

@@ -14,9 +14,9 @@ from sqlalchemy import URL, Connection
 from sqlalchemy.exc import DBAPIError
 
 from highlow.errors import CommandError, StorageUnavailable
-from highlow.storage.engine.connections import COMMAND, transaction
+from highlow.storage.engine.connections import COMMAND_TIMEOUTS, transaction
 from highlow.storage.engine.locks import Lock, take_lock
-from highlow.storage.engine.sqlite_file import require_unserved, require_writable
+from highlow.storage.engine.sqlite_file import require_unowned, require_writable
 from highlow.storage.engine.urls import describe, sqlite_file
 
 
@@ -25,14 +25,14 @@ def prepare_to_serve(url: URL, *, as_owner: bool) -> None:
     if file := sqlite_file(url):
         require_writable(file)
         if as_owner:
-            require_unserved(file)
+            require_unowned(file)
     else:
         require_unicode(url)
     migrate(url)
 
 
 def require_unicode(url: URL) -> None:
-    with explained(url), transaction(url, writes=False) as connection:
+    with as_command_error(url), transaction(url, writes=False) as connection:
         encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
     if encoding not in ("UTF8", "SQL_ASCII"):  # The second keeps bytes as they come.
         raise CommandError(
@@ -56,14 +56,14 @@ def is_current(url: URL) -> bool:
     file = sqlite_file(url)
     if file and not file.parent.is_dir():
         raise CommandError(f"The folder {file.parent} does not exist. Create it first.")
-    with explained(url), transaction(url, writes=False) as connection:
+    with as_command_error(url), transaction(url, writes=False) as connection:
         return _is_current(url, connection)
 
 
 @contextmanager
 def changing_schema(url: URL) -> Iterator[Connection]:
     """A transaction in which Alembic may rebuild a SQLite table that others refer to."""
-    with explained(url), transaction(url, writes=True, foreign_keys=False) as connection:
+    with as_command_error(url), transaction(url, writes=True, foreign_keys=False) as connection:
         take_lock(connection, Lock.SCHEMA)  # Alembic takes none.
         yield connection
         if sqlite_file(url):
@@ -96,7 +96,7 @@ def _is_current(url: URL, connection: Connection) -> bool:
 
 
 @contextmanager
-def explained(url: URL) -> Iterator[None]:
+def as_command_error(url: URL) -> Iterator[None]:
     """Turn a failure of this database into one line."""
     try:
         yield
@@ -118,7 +118,7 @@ def alembic_config(connection: Connection) -> Config:
 
 def _switch_to_wal(file: Path) -> None:
     """Let readers run beside the writer. The file remembers it."""
-    deadline = time.monotonic() + COMMAND.lock
+    deadline = time.monotonic() + COMMAND_TIMEOUTS.lock
     while True:
         try:
             with closing(sqlite3.connect(file)) as driver:

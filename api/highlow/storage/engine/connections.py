@@ -1,5 +1,6 @@
-"""SQLAlchemy's engines, set up for SQLite or PostgreSQL."""
+"""SQLAlchemy engines for SQLite and PostgreSQL, and what their errors mean."""
 
+import os
 import re
 import sqlite3
 from collections.abc import Iterator
@@ -14,30 +15,31 @@ from highlow.errors import StorageUnavailable
 from highlow.storage.engine.urls import sqlite_file
 
 
-class Patience(NamedTuple):
-    """The seconds that a lock, a statement and a transaction with its queue may take."""
+class Timeouts(NamedTuple):
+    """Limits in seconds. `transaction` runs from a request's arrival until its commit begins."""
 
     lock: int
     statement: int
     transaction: float
+    connect: int | None = None
 
 
-# A server would rather answer 503 than wait. A command has time.
-SERVER = Patience(lock=2, statement=5, transaction=6)
-COMMAND = Patience(lock=60, statement=3600, transaction=3600)
+# A request would rather get a 503 than wait. A command, or a server's start, has time.
+REQUEST_TIMEOUTS = Timeouts(lock=2, statement=5, transaction=6, connect=3)
+COMMAND_TIMEOUTS = Timeouts(lock=60, statement=3600, transaction=3600)
 
-LONGEST_LOG = 4 * 1024 * 1024  # SQLite's write-ahead log, in bytes.
+MAX_WAL_BYTES = 4 * 1024 * 1024
 
-# The file is locked, damaged or out of reach. SQLite's other errors are the statement's fault.
+# These mean that the file is locked, damaged or out of reach. Any other error is a bug.
 _SQLITE_OUTAGES = {
     *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL),
     *(sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB),
     *(sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY),
     *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM),
 }
-_POSTGRES_READ_ONLY = "25006"  # A standby, or a host's answer to a full disk.
+_POSTGRES_READ_ONLY, _POSTGRES_LOCK_TIMEOUT = "25006", "55P03"
 _TOO_MANY_CONNECTIONS = re.compile("too many (connections|clients)|connection slots")
-# Every other value waits for the disk already, and some for a standby too.
+# Only "off" is overruled. Every other value waits for the disk, and some for a standby too.
 _WAIT_FOR_THE_DISK = (
     "SELECT set_config('synchronous_commit', 'on', true)"
     " WHERE current_setting('synchronous_commit') = 'off'"
@@ -45,29 +47,33 @@ _WAIT_FOR_THE_DISK = (
 
 
 class ConnectionLost(StorageUnavailable):
-    """The database has closed a connection, as it does in a restart."""
+    """The connection is of no more use, as after a restart or a failover."""
 
 
-def open_engine(url: URL, patience: Patience, *, writes: bool, connections: int = 1) -> Engine:
-    """An engine whose transactions all write, or else all read one snapshot."""
+class TimedOut(StorageUnavailable):
+    """The transaction waited too long, and stored nothing. Others may still succeed."""
+
+
+def open_engine(url: URL, timeouts: Timeouts, *, writes: bool, connections: int = 1) -> Engine:
+    """An engine whose transactions all write, or else each read one snapshot."""
     options = {
         "pool_size": connections,
         "max_overflow": 0,
-        "hide_parameters": True,  # Or an error carries the secret or a token's hash into the log.
+        "hide_parameters": True,  # An error would otherwise carry a secret into the log.
     }
     create = _sqlite if sqlite_file(url) else _postgres
-    engine, begin = create(url, patience, writes, options)
-    # Neither driver can word its BEGIN as we need it, so this is SQLAlchemy's recipe for our own.
+    engine, begin = create(url, timeouts, writes, options)
+    # Neither driver sends the BEGIN that we need, so we follow SQLAlchemy's recipe for our own.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
-    event.listen(engine, "handle_error", _tell_outage_from_bug)
+    event.listen(engine, "handle_error", _translate_error)
     return engine
 
 
 @contextmanager
 def transaction(url: URL, *, writes: bool, foreign_keys: bool = True) -> Iterator[Connection]:
-    """A single transaction, for a command, on a connection that closes with it."""
-    engine = open_engine(url, COMMAND, writes=writes)
-    if sqlite_file(url) and not foreign_keys:  # SQLite ignores this inside a transaction.
+    """One blocking transaction for a command, on a connection that closes with it."""
+    engine = open_engine(url, COMMAND_TIMEOUTS, writes=writes)
+    if sqlite_file(url) and not foreign_keys:  # SQLite ignores this pragma inside a transaction.
         event.listen(engine, "connect", lambda driver, _: driver.execute("PRAGMA foreign_keys = 0"))
     try:
         with engine.begin() as connection:
@@ -77,39 +83,40 @@ def transaction(url: URL, *, writes: bool, foreign_keys: bool = True) -> Iterato
 
 
 def set_pragmas(driver: sqlite3.Connection, _record: object = None) -> None:
-    driver.execute("PRAGMA synchronous = FULL")  # Less may lose commits in a power cut.
-    driver.execute("PRAGMA fullfsync = ON")  # Or macOS leaves them in the drive's cache.
-    driver.execute("PRAGMA foreign_keys = ON")  # They are off on each new connection.
-    driver.execute("PRAGMA wal_autocheckpoint = 0")  # `SqliteFile` says when, and why.
-    driver.execute(f"PRAGMA journal_size_limit = {LONGEST_LOG}")  # Or the log never shrinks.
+    driver.execute("PRAGMA synchronous = FULL")  # A lower level may lose commits in a power cut.
+    driver.execute("PRAGMA fullfsync = ON")  # Without it, macOS leaves them in the drive's cache.
+    driver.execute("PRAGMA foreign_keys = ON")
+    driver.execute("PRAGMA wal_autocheckpoint = 0")  # Only one writer may: see `SqliteFile`.
+    driver.execute(f"PRAGMA journal_size_limit = {MAX_WAL_BYTES}")  # The WAL shrinks back to this.
 
 
-def _sqlite(url: URL, patience: Patience, writes: bool, options: Any) -> tuple[Engine, str]:
-    arguments = {"timeout": patience.lock, "isolation_level": None}
+def _sqlite(url: URL, timeouts: Timeouts, writes: bool, options: Any) -> tuple[Engine, str]:
+    arguments = {"timeout": timeouts.lock, "isolation_level": None}
     engine = create_engine(url, connect_args=arguments, **options)
     event.listen(engine, "connect", set_pragmas)
-    # FOR UPDATE means nothing here, so a writer locks the file before it reads.
+    # SQLite has no FOR UPDATE, so a writer locks the whole file before it reads.
     return engine, "BEGIN IMMEDIATE" if writes else "BEGIN"
 
 
-def _postgres(url: URL, patience: Patience, writes: bool, options: Any) -> tuple[Engine, str]:
+def _postgres(url: URL, timeouts: Timeouts, writes: bool, options: Any) -> tuple[Engine, str]:
     arguments = {
-        "connect_timeout": 3,
-        "tcp_user_timeout": 10_000,
+        # A hosted database that has gone to sleep can take many seconds to wake.
+        "connect_timeout": timeouts.connect or os.environ.get("PGCONNECT_TIMEOUT") or 30,
         **url.query,
         "client_encoding": "utf8",
         "autocommit": True,
         "prepare_threshold": None,  # PgBouncer may lose prepared statements.
     }
     engine = create_engine(url.set(query={}), connect_args=arguments, **options)
-    # A writer must see what was committed while it waited for a lock; a reader, one snapshot.
+    # A writer must see what was committed while it waited for a lock. A reader needs a snapshot.
     level = "READ COMMITTED" if writes else "REPEATABLE READ READ ONLY"
-    # Set in each transaction, since PgBouncer passes a session from client to client.
+    # These are set in each transaction, because PgBouncer passes a session between clients.
     settings = {
-        "lock_timeout": f"{patience.lock}s",
-        "statement_timeout": f"{patience.statement}s",
-        "idle_in_transaction_session_timeout": f"{patience.transaction}s",  # If we freeze.
-        "DateStyle": "ISO",  # Psycopg reads no other.
+        "lock_timeout": f"{timeouts.lock}s",
+        "statement_timeout": f"{timeouts.statement}s",
+        # If this process freezes, the database must take its locks back.
+        "idle_in_transaction_session_timeout": f"{timeouts.transaction}s",
+        "DateStyle": "ISO",  # Psycopg can read no other style.
     }
     statements = [f"BEGIN ISOLATION LEVEL {level}"]
     statements += [f"SET LOCAL {name} = '{value}'" for name, value in settings.items()]
@@ -118,22 +125,26 @@ def _postgres(url: URL, patience: Patience, writes: bool, options: Any) -> tuple
     return engine, "; ".join(statements)
 
 
-def _tell_outage_from_bug(context: ExceptionContext) -> None:
-    """Raise `StorageUnavailable` for an outage or a lock. Any other error goes on as it is."""
+def _translate_error(context: ExceptionContext) -> None:
+    """Raise `StorageUnavailable` for an outage or a lock. A bug's error goes on as it is."""
     error, wrapped = context.original_exception, context.sqlalchemy_exception
     if wrapped is None:
         return
-    # Only the first line: PostgreSQL's later ones can quote a row, secret and all.
+    # Only the first line is kept, because PostgreSQL's later lines can quote a game's secret.
     cause = str(error).partition("\n")[0]
     error.args = wrapped.args = (cause,)
     if _TOO_MANY_CONNECTIONS.search(cause):
         cause += ". Set HIGHLOW_DATABASE_CONNECTIONS, times the workers, within that limit"
+    sqlstate = getattr(error, "sqlstate", None)
+    if sqlstate == _POSTGRES_READ_ONLY:
+        # The session stays read-only after a failover is over, so the pool must discard it.
+        context.is_disconnect = True
     if context.is_disconnect:
         raise ConnectionLost(cause)
+    if sqlstate == _POSTGRES_LOCK_TIMEOUT:
+        raise TimedOut(cause)
     if isinstance(error, sqlite3.Error):
-        is_outage = getattr(error, "sqlite_errorcode", 0) & 0xFF in _SQLITE_OUTAGES
-    else:
-        is_read_only = getattr(error, "sqlstate", None) == _POSTGRES_READ_ONLY
-        is_outage = is_read_only or isinstance(wrapped, OperationalError)
-    if is_outage:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _SQLITE_OUTAGES:
+            raise StorageUnavailable(cause)
+    elif isinstance(wrapped, OperationalError):
         raise StorageUnavailable(cause)

@@ -1,123 +1,103 @@
-"""The bridge from the event loop to the threads that run transactions."""
+"""The three ways in which a request uses the database: a read, a write, or a place in a batch."""
 
 import asyncio
 import time
-from collections import Counter
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
-from typing import Self
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
+from functools import partial
+from threading import Semaphore
 from weakref import WeakValueDictionary
 
-from sqlalchemy import URL, Connection
+from sqlalchemy import URL, Connection, Engine
 
 from highlow.errors import StorageUnavailable
-from highlow.storage.engine.connections import ConnectionLost, Patience, open_engine
-from highlow.storage.engine.jobs import Job, T
+from highlow.storage.engine.batches import Batcher, BatchFunction, Request, RunAlone
+from highlow.storage.engine.connections import Timeouts, open_engine
 from highlow.storage.engine.sqlite_file import SqliteFile
-from highlow.storage.engine.sqlite_writer import SqliteWriter
+from highlow.storage.engine.threads import T, Threads
 from highlow.storage.engine.urls import sqlite_file
 
-MOST_WAITING = 1024
-COMMIT_SECONDS = 4
+MAX_WAITING = 1024
 
 
 class Database:
-    """Runs a function of a connection as one transaction. Use it in a `with` block."""
+    """A write returns only after its commit. Its function may run more than once.
 
-    def __init__(
-        self, url: URL, patience: Patience, *, owns_file: bool = False, connections: int = 8
-    ) -> None:
-        self._seconds = patience.transaction
-        self._waiting: Counter[object] = Counter()
-        file = sqlite_file(url)
-        self._file = file and SqliteFile(file, is_owner=owns_file)
-        self._reader = _Threads(url, patience, writes=False, count=connections // 2)
-        self._writer = (
-            SqliteWriter(open_engine(url, patience, writes=True), self._file)
-            if self._file
-            else _Threads(url, patience, writes=True, count=connections - connections // 2)
-        )
+    `rows` holds a key for each row that a write locks, such as a token's hash or a game's id.
+    """
+
+    def __init__(self, url: URL, timeouts: Timeouts, connections: int = 8) -> None:
+        file, readers = sqlite_file(url), connections // 2
+        writers = 1 if file else connections - readers
+        self._reading = open_engine(url, timeouts, writes=False, connections=readers)
+        self._writing = open_engine(url, timeouts, writes=True, connections=writers)
+        self.file = file and SqliteFile(file, self._writing)
+        self._seconds = timeouts.transaction
+        self._readers = Threads(partial(self._connect, self._reading), readers)
+        # Batches have one thread, and other writes the rest. With one connection they share it.
+        connect = partial(self._connect, self._writing)
+        self._batch_writer = Threads(connect, 1)
+        self._writers = Threads(connect, writers - 1) if writers > 1 else self._batch_writer
+        self._batcher = Batcher(self._batch_writer)
+        self._read_slots, self._write_slots = Semaphore(MAX_WAITING), Semaphore(MAX_WAITING)
+        self._row_locks: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 
     async def read(self, work: Callable[[Connection], T]) -> T:
         """Run `work` on one snapshot."""
-        if self._file:
-            self._file.require_no_fault()
-        return await self._run(self._reader, work, ())
+        with self._admit(self._read_slots) as deadline:
+            return await self._readers.run(work, deadline)
 
-    async def write(
-        self, work: Callable[[Connection], T], *, token: str | None = None, game_id: str = ""
+    async def write(self, work: Callable[[Connection], T], rows: Iterable[str | None] = ()) -> T:
+        """Run `work` in a transaction of its own. If it raises, nothing has changed."""
+        with self._admit(self._write_slots) as deadline:
+            return await self._write_alone(work, rows, deadline)
+
+    async def write_in_batch(
+        self, function: BatchFunction[Request, T], request: Request, rows: Iterable[str | None] = ()
     ) -> T:
-        """Run `work`, and return only once it is on disk. If it raises, nothing has changed.
+        """Run `function` on this request, together with the others that wait for it."""
 
-        `work` may run twice. Name the player and the game that it locks, if it does.
-        """
-        rows = tuple(f"{kind} {key}" for kind, key in (("token", token), ("game", game_id)) if key)
-        return await self._run(self._writer, work, rows)
+        def alone(connection: Connection) -> T:
+            (result,) = function(connection, [request], False)
+            if isinstance(result, Exception):
+                raise result
+            return result
 
-    async def _run(
-        self,
-        runner: "SqliteWriter | _Threads",
-        work: Callable[[Connection], T],
-        rows: tuple[str, ...],
-    ) -> T:
-        if self._waiting[runner] >= MOST_WAITING:
-            raise StorageUnavailable(f"{MOST_WAITING} requests are waiting already")
-        self._waiting[runner] += 1
-        job = Job(work, time.monotonic() + self._seconds, rows)
-        loop = asyncio.get_running_loop()
-        try:
-            # The database's own timeouts are no help when the database itself is frozen.
-            async with asyncio.timeout(None) as timeout:
-                # A moment more, for an answer that came in time while this process stood still.
-                timer = loop.call_later(
-                    self._seconds + COMMIT_SECONDS, lambda: timeout.reschedule(loop.time() + 0.1)
-                )
-                return await runner.submit(job)
-        except TimeoutError:
-            raise StorageUnavailable("the database did not answer in time") from None
-        finally:
-            timer.cancel()
-            self._waiting[runner] -= 1
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._reader.close()
-        self._writer.close()
-
-
-class _Threads:
-    """Runs each job as a transaction of its own, with a thread for each connection."""
-
-    def __init__(self, url: URL, patience: Patience, *, writes: bool, count: int) -> None:
-        self._engine = open_engine(url, patience, writes=writes, connections=count)
-        self._executor = ThreadPoolExecutor(count)
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-
-    async def submit(self, job: Job[T]) -> T:
-        async with AsyncExitStack() as stack:
-            # Jobs for one row wait here, so that a locked row holds up one thread and not all.
-            for row in job.rows:
-                await stack.enter_async_context(self._turns.setdefault(row, asyncio.Lock()))
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._executor, self._transact, job)
+        with self._admit(self._write_slots) as deadline:
+            with suppress(RunAlone):
+                return await self._batcher.submit(function, request, deadline)
+            return await self._write_alone(alone, rows, deadline)
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)
-        self._engine.dispose()
+        for threads in (self._readers, self._batch_writer, self._writers):
+            threads.close()
+        self._reading.dispose()
+        self._writing.dispose()
+        if self.file:
+            self.file.close()
 
-    def _transact(self, job: Job[T], *, may_retry: bool = True) -> T:
-        job.require_in_time()
+    def _connect(self, engine: Engine) -> Connection:
+        if self.file:
+            self.file.require_in_place()
+        return engine.connect()
+
+    async def _write_alone(
+        self, work: Callable[[Connection], T], rows: Iterable[str | None], deadline: float
+    ) -> T:
+        loop = asyncio.get_running_loop()
+        async with AsyncExitStack() as stack:
+            # Writes to one row queue here, so that a locked row holds up one thread and not all.
+            for row in filter(None, rows):
+                lock = self._row_locks.setdefault((loop, row), asyncio.Lock())
+                await stack.enter_async_context(lock)
+            return await self._writers.run(work, deadline)
+
+    @contextmanager
+    def _admit(self, slots: Semaphore) -> Iterator[float]:
+        """Refuse a request if too many are waiting, and otherwise give it its deadline."""
+        if not slots.acquire(blocking=False):
+            raise StorageUnavailable(f"{MAX_WAITING} requests are waiting already")
         try:
-            with self._engine.begin() as connection:
-                may_retry = False
-                result = job.work(connection)
-                job.require_in_time()
-                return result
-        except ConnectionLost:
-            if not may_retry:
-                raise
-        # The connection died while idle, so nothing has run, and the pool has dropped its like.
-        return self._transact(job, may_retry=False)
+            yield time.monotonic() + self._seconds
+        finally:
+            slots.release()

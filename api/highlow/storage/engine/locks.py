@@ -1,4 +1,4 @@
-"""PostgreSQL's advisory locks. On SQLite a writer has them all already."""
+"""PostgreSQL's advisory locks. SQLite needs none, because its one writer locks the whole file."""
 
 from enum import IntEnum
 
@@ -6,25 +6,19 @@ from sqlalchemy import Connection, text
 
 
 class Lock(IntEnum):
-    """Take a player's row first, then a game's, then these in turn: one order cannot deadlock."""
+    """To avoid deadlocks, lock players first, then games, then these from top to bottom."""
 
-    SCHEMA = 0x4869_4C6F_01  # "HiLo", to keep clear of other programs' locks.
+    SCHEMA = 0x4869_4C6F_01  # The prefix spells "HiLo", to keep clear of other programs' locks.
     NAMES = 0x4869_4C6F_02
-    RECOUNT = 0x4869_4C6F_04  # Wins share it, and deleting finished games takes it.
-    SCORES = 0x4869_4C6F_03  # For changing a record or a tally.
+    RECOUNT = 0x4869_4C6F_04  # Wins share this lock, and deleting finished games excludes them.
+    SCORES = 0x4869_4C6F_03  # This lock guards the records and the tallies.
 
 
-_TAKE = text("SELECT pg_advisory_xact_lock(:key)")
-_SHARE = text("SELECT pg_advisory_xact_lock_shared(:key)")
+_EXCLUSIVE = text("SELECT pg_advisory_xact_lock(:key)")
+_SHARED = text("SELECT pg_advisory_xact_lock_shared(:key)")
 
 
-def take_lock(connection: Connection, lock: Lock) -> None:
+def take_lock(connection: Connection, lock: Lock, *, shared: bool = False) -> None:
     """Hold a lock until the transaction ends."""
     if connection.dialect.name == "postgresql":
-        connection.execute(_TAKE, {"key": lock.value})
-
-
-def share_lock(connection: Connection, lock: Lock) -> None:
-    """Hold a lock together with any number of others, against whoever would take it."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(_SHARE, {"key": lock.value})
+        connection.execute(_SHARED if shared else _EXCLUSIVE, {"key": lock.value})

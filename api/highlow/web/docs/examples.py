@@ -16,8 +16,8 @@ from highlow.rules.game import Game
 from highlow.rules.players import Player, clean_name
 from highlow.rules.scores import Board, Honours, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty, choose_setup
-from highlow.services.moves import Outcome
-from highlow.services.scores import Standings
+from highlow.services.play import Outcome
+from highlow.storage.boards import Ranked, Standings
 from highlow.storage.pages import Page
 from highlow.web.http.bodies import parse_object
 from highlow.web.http.problems import Problem, invalid_request
@@ -45,11 +45,13 @@ _WON = _HINTED.guess(90, _at(20)).guess(70, _at(25))
 def answers() -> dict[str, dict[str, BaseModel]]:
     """Each operation's answers by name, with the operations in the order that a person needs."""
     win, plain, best = Win.of(_WON), Honours(False, False), Honours(True, True)
-    standing = skill.Skill(_SAM, skill.skill(filter(None, [skill.points(_WON)])), win.finished_at)
+    standing = skill.Skill(
+        _SAM, _EASY, skill.skill(filter(None, [skill.points(_WON)])), win.finished_at
+    )
     statistics = [Statistics(level, 0, {}, None, None) for level in RANKED]
     statistics[0] = Statistics(_EASY, 1, {win.score: 1}, win, standing)
-    skills = Standings(Page([standing], None), standing, {standing.shortfall: 1})
-    wins = Standings(Page([win], None), win, {win.score: 1})
+    skills = Standings(Page([Ranked(1, standing)], None), Ranked(1, standing), 1)
+    wins = Standings(Page([Ranked(1, win)], None), Ranked(1, win), 1)
     page, robin = games.GamePage.of([_WON], None, _at(25)), replace(_SAM, name="Robin")
 
     def with_token(seed: str) -> BaseModel:

@@ -10,8 +10,9 @@ from fastapi.routing import APIRoute
 from starlette.datastructures import Headers, QueryParams
 
 from highlow.errors import Fault, InvalidRequest
+from highlow.pasted import fold
 from highlow.web.http.bodies import parse_object, read_body
-from highlow.web.schemas.requests import MOST_FAULTS, is_ignored, tidy_name
+from highlow.web.schemas.requests import MOST_FAULTS, is_ignored
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
@@ -64,11 +65,11 @@ def check_query(query: QueryParams, known: Mapping[str, object], in_body: Collec
             # FastAPI would take an empty last value in place of the first.
             if name in first_values:
                 faults[name] = Fault.twice(name)
-        elif tidy_name(name) in in_body:
+        elif fold(name) in in_body:
             faults[name] = Fault(
                 name[:64], "unknown", "Send it in the body, as JSON, not in the URL."
             )
-        elif name not in known and tidy_name(name) not in known:
+        elif name not in known and fold(name) not in known:
             faults[name] = Fault.unknown(name, known)
         elif first_values.setdefault(name, value) != value and not _is_list(known.get(name)):
             faults[name] = Fault.twice(name)

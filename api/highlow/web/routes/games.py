@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 
 from highlow.errors import GameInProgress, GameNotFound, InvalidRequest, InvalidToken, RateLimited
 from highlow.rules.setup import choose_setup
-from highlow.services import games
+from highlow.services import games, play
 from highlow.storage.pages import GamePosition
 from highlow.web.dependencies import Address, Context, Token, resolve_me
 from highlow.web.docs.openapi import FIRST_STEPS, examples
@@ -44,7 +44,7 @@ async def create_game(
     """With a token the game is that player's. Without, whoever knows its `id` can play it. In
     Swagger, press Authorize first if it is to count for your skill."""
     setup = choose_setup(**body.model_dump(exclude_none=True))
-    game = await games.start(context, token, address, setup, body.secret)
+    game = await play.start(context, token, address, setup, body.secret)
     response.headers["Location"] = f"{request.scope['root_path']}/games/{game.id}"
     return Game.of(game, context.now())
 

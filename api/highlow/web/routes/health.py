@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from highlow.errors import StorageUnavailable
-from highlow.services import health
+from highlow.services import games
 from highlow.web.dependencies import Context
 from highlow.web.http.problems import only_problems
 from highlow.web.schemas.health import Health
@@ -20,5 +20,5 @@ async def check_health() -> Health:
 @router.get("/ready", summary="Check the database", responses=only_problems(StorageUnavailable))
 async def check_ready(context: Context) -> Health:
     """Answers 200 only if a game can be stored and read."""
-    await health.check_database(context)
+    await games.check_storage(context)
     return Health(status="ok")

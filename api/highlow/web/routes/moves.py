@@ -15,7 +15,7 @@ from highlow.errors import (
     NoHintLeft,
     NotYourGame,
 )
-from highlow.services import moves
+from highlow.services import play
 from highlow.web.dependencies import Context, Token
 from highlow.web.docs.openapi import FIRST_STEPS, examples
 from highlow.web.http.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
@@ -48,7 +48,7 @@ class _MoveRoute(LenientRoute):
 
 
 async def _check_turn(game_id: GameId, token: Token, context: Context) -> None:
-    await moves.require_turn(context, game_id, token)
+    await play.require_turn(context, game_id, token)
 
 
 router = APIRouter(prefix="/games/{game_id}", tags=["games"], route_class=_MoveRoute)
@@ -70,7 +70,7 @@ async def make_guess(
 ) -> GuessResult:
     """Guess until `result` is `correct`. A refused guess costs nothing. Nor does the same
     number again, so a resend is safe."""
-    outcome = await moves.guess(context, game_id, token, body.guess)
+    outcome = await play.guess(context, game_id, token, body.guess)
     return GuessResult.of(outcome, body.guess, context.now())
 
 
@@ -88,12 +88,12 @@ async def take_hint(
     context: Context,
 ) -> HintResult:
     """Three a game: odd or even, then twice which half. Each adds one to the score."""
-    outcome = await moves.take_hint(context, game_id, token, body.hint_number)
+    outcome = await play.take_hint(context, game_id, token, body.hint_number)
     return HintResult.of_outcome(outcome, body.hint_number, context.now())
 
 
 @router.post("/give-up", summary="Give up", responses=problems(*_NO_ACCESS, *UNREAD_BODY))
 async def give_up(game_id: GameId, token: Token, context: Context) -> Game:
     """Ends the game and shows the number. A finished game comes back unchanged."""
-    outcome = await moves.give_up(context, game_id, token)
+    outcome = await play.give_up(context, game_id, token)
     return Game.of(outcome.game, context.now())

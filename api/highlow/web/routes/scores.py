@@ -6,6 +6,7 @@ from fastapi import APIRouter, Path, Query
 from pydantic import AfterValidator, WithJsonSchema
 
 from highlow.errors import InvalidToken, PlayerNotFound
+from highlow.pasted import fold
 from highlow.rules.scores import Board, Period
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services import scores
@@ -15,7 +16,7 @@ from highlow.web.docs.openapi import FIRST_STEPS, examples
 from highlow.web.http.problems import BAD_TOKEN, problems
 from highlow.web.http.routing import LenientRoute
 from highlow.web.schemas.cursors import Cursors
-from highlow.web.schemas.requests import LeaderboardQuery, PageQuery, one_of, tidy_name
+from highlow.web.schemas.requests import LeaderboardQuery, PageQuery, one_of
 from highlow.web.schemas.scores import (
     BestScores,
     Leaderboard,
@@ -34,7 +35,7 @@ RankedDifficulty = Annotated[
 PlayerId = Annotated[
     str,
     Path(description="A player's `id`, or `me`.", openapi_examples=examples(yourself="me")),
-    AfterValidator(tidy_name),
+    AfterValidator(fold),
 ]
 
 
@@ -60,7 +61,7 @@ async def get_skill_leaderboard(
     is your own row."""
     cursors = Cursors(BoardPosition, "skill", difficulty)
     after = cursors.read(query.cursor)
-    standings = await scores.skill_standings(context, token, difficulty, after, query.limit)
+    standings = await scores.by_skill(context, token, difficulty, after, query.limit)
     return SkillLeaderboard.of(difficulty, standings, cursors.write(standings.page.next))
 
 
@@ -83,7 +84,7 @@ async def get_leaderboard(
     after = lists[period].read(query.cursor)
     # A cursor names a win on the board of its first page, so a walk survives midnight.
     board = Board(difficulty, period, after.time if after else context.now())
-    standings = await scores.standings(context, token, board, after, query.limit)
+    standings = await scores.by_best_score(context, token, board, after, query.limit)
     return Leaderboard.of(board, standings, lists[period].write(standings.page.next))
 
 

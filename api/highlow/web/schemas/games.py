@@ -10,7 +10,7 @@ from typing_extensions import TypedDict  # Pydantic needs this one before Python
 from highlow.rules import clues, messages, odds
 from highlow.rules import game as rules
 from highlow.rules.setup import RANKED, Difficulty, Setup
-from highlow.services.moves import Outcome
+from highlow.services.play import Outcome
 from highlow.web.schemas.parts import Player, Range, Rounded
 
 

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 
 from highlow.errors import Fault, InvalidRequest
-from highlow.pasted import clean, visible
+from highlow.pasted import fold, visible
 from highlow.rules.game import Status
 from highlow.rules.scores import Period
 from highlow.rules.setup import LARGEST_BOUND, MOST_ATTEMPTS, Difficulty
@@ -35,11 +35,6 @@ def _whole_number(value: object) -> int:
     raise ValueError("Must be a whole number, such as 50")
 
 
-def tidy_name(text: str) -> str:
-    """A field's name, a choice or an id, in any letter case and however it was copied."""
-    return clean(text).lower()
-
-
 def is_ignored(name: str, value: object) -> bool:
     """In a query. Forms send their empty fields, and cache busters a name that starts with `_`."""
     return name.startswith("_") or not visible(str(value))
@@ -49,7 +44,7 @@ def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
     by_name = {choice.value: choice for choice in choices}
 
     def choose(value: object) -> StrEnum:
-        if isinstance(value, str) and (choice := by_name.get(tidy_name(value))):
+        if isinstance(value, str) and (choice := by_name.get(fold(value))):
             return choice
         raise PydanticCustomError("enum", f"Must be one of {', '.join(by_name)}")
 
@@ -57,7 +52,7 @@ def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
 
 
 def _id_or_me(text: str) -> str:
-    if (tidy := tidy_name(text)) != "me" and not could_be_id(tidy):
+    if (tidy := fold(text)) != "me" and not could_be_id(tidy):
         raise ValueError("Must be a player's `id`, not their name, or `me` with a token")
     return tidy
 
@@ -66,7 +61,7 @@ WHOLE_NUMBER_ONLY = BeforeValidator(_whole_number)
 Bound = Annotated[int, Field(ge=-LARGEST_BOUND, le=LARGEST_BOUND), WHOLE_NUMBER_ONLY]
 AnyDifficulty = Annotated[Difficulty, one_of(Difficulty)]
 GameId = Annotated[
-    str, Path(description="The `id` in the answer to POST /games."), AfterValidator(tidy_name)
+    str, Path(description="The `id` in the answer to POST /games."), AfterValidator(fold)
 ]
 
 
@@ -82,7 +77,7 @@ class NamedFields(BaseModel):
         fields: dict[str, Any] = {}
         faults: list[Fault] = []
         for name, value in cls._present(sent).items():
-            if (tidy := tidy_name(name)) not in known:
+            if (tidy := fold(name)) not in known:
                 faults.append(Fault.unknown(name, known))
             elif tidy in fields:
                 faults.append(Fault.twice(name))

@@ -1,15 +1,17 @@
 """Records, leaderboards and statistics."""
 
+from collections.abc import Callable
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
 from highlow.rules import players
-from highlow.rules.scores import Board, Period, Statistics, Win, rank
+from highlow.rules.scores import Board, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.rules.skill import Skill
-from highlow.services.scores import Standings
+from highlow.storage.boards import Ranked, Standings
+from highlow.storage.pages import Item
 from highlow.web.schemas.parts import Player, Rounded
 
 _SKILL = "0 to 100. Each of the last ten games gives up to ten, by its review's accuracy."
@@ -55,6 +57,14 @@ class BestScores(BaseModel):
         return cls(items=[BestScore(difficulty=level, best=best.get(level)) for level in RANKED])
 
 
+def _list_fields(
+    standings: Standings[Item], row: Callable[[Ranked[Item]], BaseModel]
+) -> dict[str, Any]:
+    """The fields that both kinds of leaderboard have."""
+    page, own, total = standings
+    return {"total": total, "items": [row(each) for each in page.items], "me": own and row(own)}
+
+
 class RankedScore(Score):
     rank: int = Field(description="Equal scores share a rank: 1, 1, 3.")
 
@@ -72,19 +82,12 @@ class Leaderboard(BaseModel):
 
     @classmethod
     def of(cls, board: Board, standings: Standings[Win], next_cursor: str | None) -> Self:
-        page, own_best, players_by_score = standings
-
-        def ranked(win: Win) -> RankedScore:
-            return RankedScore.of(win, rank=rank(win.score, players_by_score))
-
         return cls(
             difficulty=board.difficulty,
             period=board.period,
             ends_at=board.ends_at,
-            total=sum(players_by_score.values()),
-            items=[ranked(win) for win in page.items],
             next_cursor=next_cursor,
-            me=ranked(own_best) if own_best else None,
+            **_list_fields(standings, lambda each: RankedScore.of(each.item, rank=each.rank)),
         )
 
 
@@ -93,6 +96,11 @@ class RankedSkill(BaseModel):
     skill: int = Field(description=_SKILL)
     player: Player
     since: datetime = Field(description="When the skill last changed. The earlier comes first.")
+
+    @classmethod
+    def of(cls, ranked: Ranked[Skill]) -> Self:
+        rank, skill = ranked
+        return cls(rank=rank, skill=skill.skill, player=Player.of(skill.player), since=skill.since)
 
 
 class SkillLeaderboard(BaseModel):
@@ -108,19 +116,8 @@ class SkillLeaderboard(BaseModel):
     def of(
         cls, difficulty: Difficulty, standings: Standings[Skill], next_cursor: str | None
     ) -> Self:
-        page, own, tally = standings
-
-        def ranked(each: Skill) -> RankedSkill:
-            place, player = rank(each.shortfall, tally), Player.of(each.player)
-            return RankedSkill(rank=place, skill=each.skill, player=player, since=each.since)
-
-        return cls(
-            difficulty=difficulty,
-            total=sum(tally.values()),
-            items=[ranked(each) for each in page.items],
-            next_cursor=next_cursor,
-            me=ranked(own) if own else None,
-        )
+        fields = _list_fields(standings, RankedSkill.of)
+        return cls(difficulty=difficulty, next_cursor=next_cursor, **fields)
 
 
 class ScoreCount(BaseModel):

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import URL, func, select
 
 from highlow.rules.skill import PERFECT
+from highlow.storage.engine.connections import transaction
 from highlow.storage.tables import games, players, skills
 
 
@@ -22,7 +23,7 @@ class Result(NamedTuple):
     skill: int | None
 
 
-def find_all(connection: Connection) -> list[Result]:
+def find_results(url: URL) -> list[Result]:
     sums = (
         select(
             *games.c["player_id", "difficulty"],
@@ -41,6 +42,8 @@ def find_all(connection: Connection) -> list[Result]:
         .select_from(players.outerjoin(sums).outerjoin(skills, same_level))
         .order_by(players.c.name_key, sums.c.difficulty)
     )
+    with transaction(url, writes=False) as connection:
+        rows = connection.execute(query).all()
     return [
         Result(
             *(row.id, row.name, row.difficulty, row.played or 0, row.won or 0),
@@ -49,5 +52,5 @@ def find_all(connection: Connection) -> list[Result]:
             best_score=row.best_score,
             skill=row.skill,
         )
-        for row in connection.execute(query)
+        for row in rows
     ]

@@ -1,0 +1,87 @@
+"""Group commit: requests that wait together share one transaction, and its statements."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from sqlalchemy import Connection
+
+from highlow.errors import StorageUnavailable
+from highlow.storage.engine.connections import TimedOut
+from highlow.storage.engine.threads import T, Threads
+
+Request = TypeVar("Request")
+# It takes requests and `skip_locked`, and returns a result or an exception for each request.
+BatchFunction = Callable[[Connection, Sequence[Request], bool], Sequence[T | Exception]]
+
+MAX_BATCH = 128
+
+
+class RunAlone(Exception):
+    """Its batch stored nothing for this request, which needs a transaction of its own."""
+
+
+class _Job(NamedTuple):
+    request: Any
+    deadline: float
+    answer: asyncio.Future[Any]
+
+
+class Batcher:
+    """While one batch is in the database, the next gathers. A lone request waits for nothing."""
+
+    def __init__(self, thread: Threads) -> None:
+        self._thread = thread
+        # Each event loop has a queue of its own. A test client may start a loop for each request.
+        self._queues: dict[object, tuple[deque[_Job], asyncio.Task[None]]] = {}
+
+    def submit(
+        self, function: BatchFunction[Request, T], request: Request, deadline: float
+    ) -> asyncio.Future[T]:
+        loop = asyncio.get_running_loop()
+        if (key := (loop, function)) not in self._queues:
+            self._queues[key] = deque(), loop.create_task(self._drain(key, function))
+        job = _Job(request, deadline, loop.create_future())
+        self._queues[key][0].append(job)
+        return job.answer
+
+    async def _drain(self, key: object, function: BatchFunction[Any, Any]) -> None:
+        queue, _ = self._queues[key]
+        try:
+            while queue:
+                if jobs := _take_batch(queue):
+                    for job, result in zip(jobs, await self._run(function, jobs), strict=True):
+                        _answer(job, result)
+        finally:
+            del self._queues[key]
+
+    async def _run(self, function: BatchFunction[Any, Any], jobs: list[_Job]) -> Sequence[object]:
+        requests = [job.request for job in jobs]
+        try:
+            return await self._thread.run(
+                lambda connection: function(connection, requests, True), jobs[0].deadline
+            )
+        except Exception as error:
+            # An outage fails them all. A bug, a lock or a late request must fail only its own.
+            is_outage = isinstance(error, StorageUnavailable) and not isinstance(error, TimedOut)
+            return [error if is_outage else RunAlone() for _ in jobs]
+
+
+def _take_batch(queue: deque[_Job]) -> list[_Job]:
+    """The oldest jobs, without those that are late or that nobody waits for any more."""
+    jobs, now = [queue.popleft() for _ in range(min(len(queue), MAX_BATCH))], time.monotonic()
+    for job in jobs:
+        if now > job.deadline:
+            _answer(job, TimedOut("the request waited too long for its batch"))
+    return [job for job in jobs if not job.answer.done()]
+
+
+def _answer(job: _Job, result: object) -> None:
+    if job.answer.done():
+        return
+    if isinstance(result, Exception):
+        job.answer.set_exception(result)
+    else:
+        job.answer.set_result(result)

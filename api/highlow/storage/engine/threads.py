@@ -1,0 +1,91 @@
+"""Running a transaction on a thread, so that the event loop never waits for the database."""
+
+import asyncio
+import socket
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+from sqlalchemy import Connection
+
+from highlow.errors import StorageUnavailable
+from highlow.storage.engine.connections import ConnectionLost, TimedOut
+
+T = TypeVar("T")
+
+COMMIT_SECONDS = 4
+
+
+class Threads:
+    """A pool of threads, each of which runs one transaction at a time."""
+
+    def __init__(self, connect: Callable[[], Connection], count: int) -> None:
+        self._connect, self._executor = connect, ThreadPoolExecutor(count)
+
+    async def run(self, work: Callable[[Connection], T], deadline: float) -> T:
+        """Run `work` and commit. After the deadline, on `time.monotonic`, no commit begins."""
+        transaction = _Transaction(self._connect, work, deadline)
+        future = asyncio.get_running_loop().run_in_executor(self._executor, transaction.run)
+        try:
+            # The database's own timeouts are no help when it, or the way to it, has frozen.
+            # The second wait is for an answer that came while this process itself stood still.
+            for seconds in (deadline + COMMIT_SECONDS - time.monotonic(), 0.1):
+                await asyncio.wait([future], timeout=seconds)
+                if future.done():
+                    return future.result()
+            error = StorageUnavailable if transaction.may_have_committed else TimedOut
+            raise error("the database did not answer in time")
+        finally:
+            if future.cancel():
+                transaction.abort()
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+class _Transaction(Generic[T]):
+    def __init__(
+        self, connect: Callable[[], Connection], work: Callable[[Connection], T], deadline: float
+    ) -> None:
+        self._connect, self._work, self._deadline = connect, work, deadline
+        self._driver: Any = None
+        self.may_have_committed = False
+
+    def run(self) -> T:
+        try:
+            return self._attempt()
+        except ConnectionLost:
+            if self.may_have_committed:
+                raise
+        # Nothing was stored, and the pool has discarded all its old connections.
+        return self._attempt()
+
+    def abort(self) -> None:
+        """Free the thread, if it waits for PostgreSQL, by shutting the socket under it."""
+        self._deadline = 0
+        # The socket may be closed already, and a SQLite connection has none.
+        with (
+            suppress(Exception),
+            socket.fromfd(self._driver.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate,
+        ):
+            duplicate.shutdown(socket.SHUT_RDWR)
+
+    def _attempt(self) -> T:
+        self._require_in_time()
+        with self._connect() as connection:
+            self._driver = connection.connection.driver_connection
+            try:
+                with connection.begin():
+                    result = self._work(connection)
+                    self.may_have_committed = True
+                    self._require_in_time()
+            finally:
+                self._driver = None  # The connection is about to serve another transaction.
+        return result
+
+    def _require_in_time(self) -> None:
+        """Late work is never committed, because its caller may be told 503 at any moment."""
+        if time.monotonic() > self._deadline:
+            raise TimedOut("the transaction ran out of time")

@@ -1,0 +1,18 @@
+"""The `highlow` command with shorter timeouts, so that a test need not wait out the real ones."""
+
+import sys
+
+from highlow import settings
+from highlow.storage.engine import connections, threads
+
+COMMAND = [sys.executable, __file__]
+TIMEOUTS = connections.REQUEST_TIMEOUTS._replace(transaction=3)
+COMMIT_SECONDS = 1
+REQUEST_SECONDS = 3
+
+if __name__ == "__main__":
+    from highlow.cli.main import main
+
+    connections.REQUEST_TIMEOUTS, threads.COMMIT_SECONDS = TIMEOUTS, COMMIT_SECONDS
+    settings.REQUEST_SECONDS = REQUEST_SECONDS
+    main()
