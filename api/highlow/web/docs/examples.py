@@ -1,4 +1,4 @@
-"""Swagger's examples: one game from start to review, told by the code that makes real answers."""
+"""Swagger's examples: one game from start to told by the code that makes real answers."""
 
 import hashlib
 from base64 import urlsafe_b64encode
@@ -22,8 +22,8 @@ from highlow.storage.pages import Page
 from highlow.web.http.bodies import parse_object
 from highlow.web.http.problems import Problem, invalid_request
 from highlow.web.http.routing import check_query
-from highlow.web.schemas import games, players, requests, review, scores
-from highlow.web.schemas.health import Health
+from highlow.web.routes.health import Health
+from highlow.web.schemas import games, players, requests, scores
 
 
 def _bits(seed: str) -> bytes:
@@ -73,7 +73,7 @@ def answers() -> dict[str, dict[str, BaseModel]]:
             "in_progress": games.Game.of(_HINTED, _at(15)),
             "won": games.Game.of(_WON, _at(25)),
         },
-        "review_game": {"after_the_win": review.Review.of(_WON)},
+        "review_game": {"after_the_win": games.Review.of(_WON)},
         "list_difficulties": {"all": games.Difficulties.of()},
         "get_skill_leaderboard": {"after_the_win": scores.SkillLeaderboard.of(_EASY, skills, None)},
         "get_leaderboard": {

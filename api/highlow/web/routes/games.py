@@ -13,9 +13,8 @@ from highlow.web.docs.openapi import FIRST_STEPS, examples
 from highlow.web.http.problems import BAD_BODY, BAD_TOKEN, only_problems, problems
 from highlow.web.http.routing import LenientRoute
 from highlow.web.schemas.cursors import Cursors
-from highlow.web.schemas.games import Difficulties, Game, GamePage
+from highlow.web.schemas.games import Difficulties, Game, GamePage, Review
 from highlow.web.schemas.requests import FinishedGamesQuery, GameId, NewGameRequest
-from highlow.web.schemas.review import Review
 
 router = APIRouter(tags=["games"], route_class=LenientRoute)
 

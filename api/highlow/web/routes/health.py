@@ -1,14 +1,20 @@
 """For load balancers and uptime monitors."""
 
+from typing import Literal
+
 from fastapi import APIRouter
+from pydantic import BaseModel
 
 from highlow.errors import StorageUnavailable
 from highlow.services import games
 from highlow.web.dependencies import Context
 from highlow.web.http.problems import only_problems
-from highlow.web.schemas.health import Health
 
 router = APIRouter(prefix="/health", tags=["health"])
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
 
 
 @router.get("", summary="Check the process", responses=only_problems())

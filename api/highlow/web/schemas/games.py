@@ -1,17 +1,33 @@
-"""Games, and the results of moves."""
+"""Games, the results of moves, and reviews."""
 
 from dataclasses import asdict
 from datetime import datetime
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
 
 from highlow.rules import clues, messages, odds
 from highlow.rules import game as rules
+from highlow.rules.review import Grade, GradedGuess, accuracy, review
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services.play import Outcome
-from highlow.web.schemas.parts import Player, Range, Rounded
+from highlow.web.schemas.players import Player
+
+Rounded = Annotated[float, AfterValidator(lambda value: float(f"{value:.4g}"))]
+
+
+class Range(BaseModel):
+    """The numbers `min`, `min + step` and so on up to `max`: `count` in all."""
+
+    min: int
+    max: int
+    step: int
+    count: int
+
+    @classmethod
+    def of(cls, numbers: range) -> Self:
+        return cls(min=numbers[0], max=numbers[-1], step=numbers.step, count=len(numbers))
 
 
 class DifficultyInfo(BaseModel):
@@ -157,3 +173,44 @@ class HintResult(Hint):
     def of_outcome(cls, outcome: Outcome, number: int | None, now: datetime) -> Self:
         hint = Hint.of(outcome.game.progress.hints[number - 1 if number else -1])
         return cls(**dict(hint), counted=outcome.counted, game=Game.of(outcome.game, now))
+
+
+class ReviewedGuess(BaseModel):
+    attempt: int
+    guess: int
+    result: clues.Result
+    grade: Grade
+    remaining_before: Range
+    remaining_after: Range
+    win_chance: Rounded = Field(description="With this guess, and perfect play after it.")
+    best_win_chance: Rounded = Field(description="With one of `best_guesses` instead.")
+    best_guesses: Range
+    message: str
+
+    @classmethod
+    def of(cls, graded: GradedGuess) -> Self:
+        return cls(
+            attempt=graded.guess.attempt,
+            guess=graded.guess.number,
+            result=graded.guess.result,
+            grade=graded.grade,
+            remaining_before=Range.of(graded.guess.before),
+            remaining_after=Range.of(graded.guess.after),
+            win_chance=graded.win_chance,
+            best_win_chance=graded.best_win_chance,
+            best_guesses=Range.of(graded.best_guesses),
+            message=messages.describe_grade(graded),
+        )
+
+
+class Review(BaseModel):
+    game_id: str
+    accuracy: Rounded | None = Field(description="The share graded `best`; `null` with no guess.")
+    moves: list[ReviewedGuess]
+
+    @classmethod
+    def of(cls, game: rules.Game) -> Self:
+        graded = review(game)
+        moves = [ReviewedGuess.of(each) for each in graded]
+        share = accuracy(graded)
+        return cls(game_id=game.id, accuracy=None if share is None else float(share), moves=moves)

@@ -12,7 +12,8 @@ from highlow.rules.setup import RANKED, Difficulty
 from highlow.rules.skill import Skill
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.pages import Item
-from highlow.web.schemas.parts import Player, Rounded
+from highlow.web.schemas.games import Rounded
+from highlow.web.schemas.players import Player
 
 _SKILL = "0 to 100. Each of the last ten games gives up to ten, by its review's accuracy."
 
