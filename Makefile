@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 BIOME := npx --yes @biomejs/biome@2.6.11
+REDOCLY := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true npx --yes @redocly/cli@2.83.0
 
 .PHONY: run test lint format openapi bench bench-scale constraints
 
@@ -18,6 +19,7 @@ lint: .venv/.dev
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports --no-logo
 	$(BIOME) ci --error-on-warnings
+	$(REDOCLY) lint --extends recommended-strict openapi/openapi.json
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only

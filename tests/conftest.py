@@ -149,7 +149,7 @@ def sqlite_api(sqlite_url, serve):
 
 
 @pytest.fixture(scope="session")
-def shared_api(new_database):
-    """A server that other tests use too, which is quicker. Its random secret is always 70."""
-    with new_database() as url, _serving(url, World()) as client:
+def shared_api(tmp_path_factory):
+    """A server on SQLite that other tests use too. Its random secret is always 70."""
+    with _serving(f"sqlite:///{tmp_path_factory.mktemp('data')}/highlow.db", World()) as client:
         yield client

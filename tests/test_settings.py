@@ -30,6 +30,12 @@ from highlow.settings import read_settings
             "cors_origins",
             ("http://a.b", "app://c"),
         ),
+        (
+            "HIGHLOW_CORS_ORIGINS",
+            "https://a.test:443/, http://[::1]:80, http://a.test:443",
+            "cors_origins",
+            ("https://a.test", "http://[::1]", "http://a.test:443"),
+        ),
     ],
 )
 def test_a_setting_is_read_as_people_write_it(monkeypatch, variable, text, field, value):
@@ -58,6 +64,10 @@ def test_a_flag_beats_highlows_variable_which_beats_the_hosts(monkeypatch):
         ("HIGHLOW_KEEP_ALIVE_SECONDS", "0"),
         ("HIGHLOW_SIGNUP_RATE_LIMIT", "120"),
         ("HIGHLOW_CORS_ORIGINS", "example.com"),
+        ("HIGHLOW_CORS_ORIGINS", "https://*.a.test"),
+        ("HIGHLOW_CORS_ORIGINS", "https://sam@a.test"),
+        ("HIGHLOW_CORS_ORIGINS", "https://a.test/play"),
+        ("HIGHLOW_CORS_ORIGINS", "https://bücher.test"),
         ("HIGHLOW_ROOT_PATH", '/"><script>'),
         ("HIGHLOW_METRICS", "maybe"),
     ],

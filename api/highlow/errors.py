@@ -1,6 +1,7 @@
 """Every way in which Highlow says no."""
 
-from collections.abc import Collection, Mapping
+import inspect
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, Self
 
 FaultCode = Literal[
@@ -33,19 +34,6 @@ class Fault(NamedTuple):
     code: FaultCode
     detail: str
 
-    @classmethod
-    def unknown(cls, name: str, known: Collection[str]) -> Self:
-        advice = f"The fields are: {', '.join(known)}." if known else "Leave it out."
-        return cls(_shown(name), "unknown", f"Is not known here. {advice}")
-
-    @classmethod
-    def twice(cls, name: str) -> Self:
-        return cls(_shown(name), "duplicate", "Is given twice.")
-
-
-def _shown(name: str) -> str:
-    return name[:64].encode(errors="replace").decode()  # JSON allows half a character.
-
 
 class Refusal(HighlowError):
     """A request that is refused. A subclass's docstring is its default `detail`."""
@@ -59,7 +47,16 @@ class Refusal(HighlowError):
         texts = (
             each if isinstance(each, str) else f"{each.field}: {each.detail}" for each in reasons
         )
-        super().__init__(" ".join(texts) or self.__doc__)
+        super().__init__(" ".join(texts) or self.meaning())
+
+    @classmethod
+    def meaning(cls) -> str:
+        return inspect.getdoc(cls) or ""
+
+    @classmethod
+    def example(cls) -> Self:
+        """A typical one, for the OpenAPI document."""
+        return cls()
 
 
 class MalformedJson(Refusal):
@@ -69,7 +66,7 @@ class MalformedJson(Refusal):
 
 
 class TokenRequired(Refusal):
-    """This needs a player's token. Send it as `Authorization: Bearer <token>`."""
+    """This needs a token. Sign up with POST /players, and send `Authorization: Bearer <token>`."""
 
     status, code = 401, "token_required"
 
@@ -140,7 +137,7 @@ class NameTaken(Refusal):
     status, code = 409, "name_taken"
 
     def __init__(self) -> None:
-        super().__init__(Fault("name", "taken", str(self.__doc__)))
+        super().__init__(Fault("name", "taken", self.meaning()))
 
 
 class BodyTooLarge(Refusal):
@@ -154,11 +151,19 @@ class InvalidRequest(Refusal):
 
     status, code = 422, "invalid_request"
 
+    @classmethod
+    def example(cls) -> Self:
+        return cls(Fault("colour", "unknown", "Is not known here. Leave it out."))
+
 
 class GuessOutOfRange(Refusal):
     """The guess lies outside the game's range. It cost nothing."""
 
     status, code = 422, "guess_out_of_range"
+
+    def __init__(self, numbers: range = range(1, 101)) -> None:
+        advice = f"Must be from {numbers[0]} to {numbers[-1]}. This one cost nothing."
+        super().__init__(Fault("guess", "out_of_range", advice))
 
 
 class RateLimited(Refusal):
@@ -166,7 +171,7 @@ class RateLimited(Refusal):
 
     status, code = 429, "rate_limited"
 
-    def __init__(self, what: str, seconds: int) -> None:
+    def __init__(self, what: str = "requests", seconds: int = 60) -> None:
         detail = f"Too many {what}. Try again in {seconds} s."
         super().__init__(detail, headers={"Retry-After": str(seconds)})
 
@@ -184,4 +189,4 @@ class StorageUnavailable(Refusal):
 
     def __init__(self, cause: str = "") -> None:
         super().__init__(headers={"Retry-After": "1"})
-        self.cause = cause  # For the operator: a client is never told.
+        self.cause = cause  # This goes to the log, and never to a client.

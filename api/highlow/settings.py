@@ -2,9 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated, NamedTuple
-from urllib.parse import urlsplit
 
 from pydantic import AliasChoices, BeforeValidator, Field, ValidationError, field_validator
 from pydantic_settings import (
@@ -16,9 +16,9 @@ from pydantic_settings import (
 )
 
 from highlow.errors import CommandError
-from highlow.pasted import clean
+from highlow.pasted import clean, fold
 
-REQUEST_SECONDS = 15  # From a request's first byte to its last.
+REQUEST_SECONDS = 15  # A request may take this long from its first byte to its last.
 
 
 class Rate(NamedTuple):
@@ -40,6 +40,17 @@ def _parse_rate(value: object) -> object:
 RateOrOff = Annotated[Rate | None, NoDecode, BeforeValidator(_parse_rate)]
 
 
+def _as_browsers_send(origin: str) -> str:
+    """An origin in lower case, with no default port and no slash at its end."""
+    origin = re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", fold(origin).rstrip("/"))
+    if not re.fullmatch(r"\*|[a-z][a-z\d+.-]*://([\w.-]+|\[[\da-f:]+\])(:[1-9]\d*)?", origin, re.A):
+        raise ValueError(
+            "write each origin in full and in ASCII, like https://example.com, with commas "
+            "between. A * can only stand alone"
+        )
+    return origin
+
+
 class Settings(BaseSettings):
     """Each field is read from `HIGHLOW_<FIELD>`, unless it is given as an argument."""
 
@@ -56,7 +67,7 @@ class Settings(BaseSettings):
         repr=False,
     )
     database_connections: int = Field(default=8, ge=2)
-    host: str = Field(default="127.0.0.1", min_length=1)  # To a socket, none means all.
+    host: str = Field(default="127.0.0.1", min_length=1)  # An empty host would mean all.
     port: int = Field(
         default=8000, ge=0, le=65535, validation_alias=AliasChoices("HIGHLOW_PORT", "PORT")
     )
@@ -84,16 +95,9 @@ class Settings(BaseSettings):
 
     @field_validator("cors_origins", mode="before")
     @classmethod
-    def _split_origins(cls, value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        # A browser sends its origin in lower case, with no slash at the end.
-        origins = [each.strip().rstrip("/").lower() for each in value.split(",") if each.strip()]
-        for origin in origins:
-            parts = urlsplit(origin)
-            if origin != "*" and origin != f"{parts.scheme}://{parts.netloc}":
-                raise ValueError("write each origin like https://example.com, with commas between")
-        return origins
+    def _split_origins(cls, value: str | Iterable[str]) -> list[str]:
+        origins = value.split(",") if isinstance(value, str) else value
+        return [_as_browsers_send(each) for each in origins if each.strip()]
 
     @field_validator("root_path")
     @classmethod
@@ -102,7 +106,7 @@ class Settings(BaseSettings):
             raise ValueError("write it like /highlow")
         return f"/{value.strip('/')}".rstrip("/")
 
-    # Declared last, so that it runs first.
+    # This validator is declared last, so that it runs first.
     @field_validator("*", mode="before")
     @classmethod
     def _trim(cls, value: object) -> object:

@@ -40,7 +40,10 @@ def test_prune_gives_a_played_game_up_as_of_its_move_and_keeps_the_win_rate(
         api.play(game, [1], sam)
     assert "Gave up 79 ranked games" in on(database_url, "prune", "--idle-days", 0).stdout
     assert pick(api.stats(sam)["easy"], "played win_rate") == (80, 0.0125)
-    assert pick(api.read(left[0]), "status finished_at") == ("gave_up", "2026-01-01T01:00:01Z")
+    assert pick(api.read(left[0]), "status finished_at") == (
+        "gave_up",
+        "2026-01-01T01:00:01.000000Z",
+    )
 
 
 def test_an_operator_replaces_a_token_renames_and_removes_a_player(api, world, database_url):

@@ -77,7 +77,7 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
         assert (board["total"], *pick(board["me"], "rank game_id")) == (1, 1, WON)
     skill = {"rank": 1, "skill": 5, "player": won["player"], "since": won["finished_at"]}
     assert pick(api.skill_board(sam), "total me") == (1, skill)
-    profile = {"id": SAM, "name": "Straße", "created_at": "2026-12-31T23:59:50Z"}
+    profile = {"id": SAM, "name": "Straße", "created_at": "2026-12-31T23:59:50.000000Z"}
     assert ok(api.get("/players/me", headers=bearer(sam))) == profile
     assert api.play({"id": OPEN}, [0], sam)["game"]["score"] == 2
     assert api.halve(api.start(sam), sam)["result"] == "correct"

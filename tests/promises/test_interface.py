@@ -43,7 +43,7 @@ def offers(document):
             yield from (
                 (*route, each["in"], each["name"]) for each in operation.get("parameters", ())
             )
-            if {} in operation.get("security", [{}]):
+            if {} in (operation.get("security") or [{}]):
                 yield (*route, "open to guests")
             for status, response in operation["responses"].items():
                 yield from ((*route, status, name) for name in response.get("headers", ()))

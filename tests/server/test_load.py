@@ -11,6 +11,7 @@ from threading import Thread
 import pytest
 
 from benchmarks.servers import peak_megabytes
+from highlow.server.protocol import MAX_UNREAD_BYTES
 from highlow.storage.engine.connections import MAX_WAL_BYTES
 from highlow.storage.games import MAX_CUSTOM_MOVES_PER_PAGE
 from tests.support import impatient
@@ -44,6 +45,13 @@ def test_a_client_that_never_stops_is_cut_off_and_memory_stays_level(sqlite_url,
         reader.join()
         assert peak_megabytes(server.process.pid) < before + 10
         server.api.start()
+
+
+def test_too_many_headers_on_a_new_connection_are_a_400_with_no_traceback(sqlite_url):
+    with Server(sqlite_url) as server, connect(server.api) as client:
+        client.sendall((HEALTH[:-2] + b"X-Filler: ").ljust(MAX_UNREAD_BYTES + 1, b"x"))
+        assert client.recv(12) == b"HTTP/1.1 400"
+    assert "Traceback" not in server.log
 
 
 def test_a_few_pipelined_requests_are_all_answered(sqlite_api):

@@ -100,10 +100,11 @@ class Api(httpx.Client):
 
 def _check_answer(response):
     request = response.request
-    assert response.headers["cache-control"] == "no-store"
+    is_static = request.url.path.startswith("/static") and response.status_code in (200, 304)
+    assert response.headers["cache-control"] == ("no-cache" if is_static else "no-store")
     assert response.headers["x-request-id"]
     assert response.headers["access-control-allow-origin"] == "*"
-    if response.is_success or request.method == "HEAD":
+    if not response.is_error or request.method == "HEAD":
         return
     problem = json.loads(response.read().decode("utf-8"))
     assert response.headers["content-type"] == "application/problem+json"

@@ -70,7 +70,7 @@ def test_no_other_setting_of_the_database_changes_an_answer(postgres_url, serve,
     game = api.start(player)
     assert all(each.is_success for each in at_once([lambda: api.guess(game, 70, player)] * 8))
     row = api.board()["items"][0]
-    assert (row["player"]["name"], row["finished_at"]) == ("李\\雷", "2026-03-04T12:00:00Z")
+    assert (row["player"]["name"], row["finished_at"]) == ("李\\雷", "2026-03-04T12:00:00.000000Z")
     assert execute(postgres_url, "SHOW synchronous_commit") == ["on"]
     assert execute(postgres_url, "SHOW statement_timeout") == ["1h"]  # A command's own.
 

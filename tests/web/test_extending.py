@@ -6,18 +6,20 @@ from typing import Annotated
 import httpx
 import pytest
 from fastapi import Depends, Header, HTTPException, Query, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from highlow import Settings, create_app
+from highlow.errors import Fault, InvalidRequest
 from highlow.server.serve import serve_privately
 from highlow.web import dependencies
 from highlow.web.dependencies import RequiredToken, Token
-from highlow.web.http.problems import BAD_TOKEN, problems
+from highlow.web.http import BAD_TOKEN, problems
 from tests.support.api import Api, ok, pick, refused
 
 
 class Note(BaseModel):
-    text: str
+    text: str = Field(max_length=5)
+    stars: int = Field(1, gt=0, alias="starCount")
 
 
 @pytest.fixture
@@ -33,7 +35,7 @@ def client(app):
 
 def test_dependencies_can_be_overridden(app, client):
     async def always_seven(request: Request):
-        return replace(request.state.context, pick_secret=lambda _numbers: 7)
+        return replace(await dependencies.get_context(request), pick_secret=lambda _numbers: 7)
 
     sam = client.sign_up()
     app.dependency_overrides[dependencies.get_context] = always_seven
@@ -44,19 +46,45 @@ def test_dependencies_can_be_overridden(app, client):
 
 
 @pytest.mark.parametrize("media_type", ["application/json", "text/plain"])
-def test_a_route_sees_the_body_and_headers_that_were_sent(app, client, media_type):
+def test_a_route_with_no_model_sees_the_body_that_was_sent(app, client, media_type):
     @app.post("/raw")
     async def raw(request: Request, content_type: Annotated[str, Header()]):
         return [(await request.body()).decode(), content_type, await request.json()]
 
-    @app.post("/parsed")
-    async def parsed(note: Note, request: Request, content_type: Annotated[str, Header()]):
-        return [(await request.body()).decode(), content_type, note]
+    body = ' {"Text": "hi"}'
+    response = client.post("/raw", content=body, headers={"Content-Type": media_type})
+    assert ok(response) == [body, media_type, {"Text": "hi"}]
 
-    body = ' {"text": "hi"}'
-    for path in ("/raw", "/parsed"):
-        response = client.post(path, content=body, headers={"Content-Type": media_type})
-        assert ok(response) == [body, media_type, {"text": "hi"}]
+
+def test_a_plain_model_is_read_as_kindly_and_its_limits_keep_their_codes(app, client):
+    @app.post("/notes")
+    async def add_note(note: Note):
+        return note
+
+    body = '{"TEXT": "hi", "starcount": 2}'
+    assert ok(client.post("/notes", content=body)) == {"text": "hi", "starCount": 2}
+    for body, fault in (
+        ({"text": "too long"}, ("text", "too_long")),
+        ({"text": "hi", "starCount": 0}, ("starCount", "out_of_range")),
+        ({"text": "hi", "txet": "hi"}, ("txet", "unknown")),
+    ):
+        (error,) = refused(client.post("/notes", json=body), 422, "invalid_request")["errors"]
+        assert pick(error, "field code") == fault
+
+
+def test_a_subclass_of_a_refusal_is_documented(app, client):
+    class RudeNote(InvalidRequest):
+        code = "rude_note"
+
+    @app.get("/rude", responses=problems(RudeNote))
+    async def be_rude() -> None:
+        raise RudeNote(Fault("text", "conflict", "Is rude."))
+
+    refused(client.get("/rude"), 422, "rude_note", "text")
+    documented = ok(client.get("/openapi.json"))["paths"]["/rude"]["get"]["responses"]["422"]
+    (content,) = documented["content"].values()
+    assert list(content["examples"]) == ["rude_note", "invalid_request"]
+    assert "None" not in documented["description"]
 
 
 @pytest.mark.parametrize(("status", "code"), [(403, "forbidden"), (404, "not_found")])
@@ -106,4 +134,6 @@ def test_a_route_and_its_dependencies_take_query_parameters(app, client):
         return [page, tag]
 
     assert ok(client.get("/search?page=2&tag=a&tag=b")) == [2, ["a", "b"]]
+    assert ok(client.get("/search?PAGE=2&Tag=a")) == [2, ["a"]]
+    refused(client.get("/search?page=1&PAGE=2"), 422, "invalid_request", "PAGE")
     refused(client.get("/search?pages=2"), 422, "invalid_request", "pages")

@@ -79,8 +79,7 @@ class Game:
             return self
         self.require_in_progress()
         if number not in self.setup.numbers:
-            advice = f"Must be from {self.setup.min} to {self.setup.max}. This one cost nothing."
-            raise GuessOutOfRange(Fault("guess", "out_of_range", advice))
+            raise GuessOutOfRange(self.setup.numbers)
         return self._after(number, now)
 
     def take_hint(self, number: int | None, now: datetime) -> Self:

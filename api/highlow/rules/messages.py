@@ -1,6 +1,7 @@
 """The game in sentences, worded so that none can be read backwards."""
 
 from decimal import Decimal
+from typing import assert_never
 
 from highlow.rules.clues import Guess, Hint, HintKind, Result
 from highlow.rules.game import Game, Status
@@ -32,9 +33,12 @@ def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
 
 
 def describe_hint(hint: Hint) -> str:
-    if hint.kind is HintKind.PARITY:
-        return f"The number is {_parity(hint.after)}."
-    return f"You are looking for {_any_of(hint.after)}."
+    match hint.kind:
+        case HintKind.PARITY:
+            return f"The number is {_parity(hint.after)}."
+        case HintKind.RANGE:
+            return f"You are looking for {_any_of(hint.after)}."
+    assert_never(hint.kind)
 
 
 def describe_grade(graded: GradedGuess) -> str:

@@ -9,7 +9,7 @@ import regex
 from highlow.errors import Fault, InvalidRequest
 from highlow.pasted import INKLESS
 
-LONGEST_NAME = 32
+MAX_NAME_LENGTH = 32
 
 _WHITESPACE = regex.compile(r"\p{White_Space}+")
 _IGNORABLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
@@ -33,9 +33,9 @@ def clean_name(typed: str) -> str:
         fault = Fault(
             "name", "forbidden_character", f"Cannot hold the character U+{ord(forbidden[0]):04X}."
         )
-    elif len(name) > LONGEST_NAME:
+    elif len(name) > MAX_NAME_LENGTH:
         fault = Fault(
-            "name", "too_long", f"Can have at most {LONGEST_NAME} characters, not {len(name)}."
+            "name", "too_long", f"Can have at most {MAX_NAME_LENGTH} characters, not {len(name)}."
         )
     elif not _VISIBLE.search(name_key(name)):
         fault = Fault("name", "blank", "Needs at least one visible character.")

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from highlow.errors import Fault, InvalidRequest
 
-LARGEST_BOUND = 1_000_000_000
-MOST_ATTEMPTS = 1_000
+MAX_BOUND = 1_000_000_000
+MAX_ATTEMPTS = 1_000
 
 
 class Difficulty(StrEnum):
@@ -76,7 +76,7 @@ def _custom(setup: Setup, secret: int | None) -> Setup:
     if secret is not None and secret not in setup.numbers:
         advice = f"Must be from {setup.min} to {setup.max}."
         raise InvalidRequest(Fault("secret", "out_of_range", advice))
-    if setup.max_attempts is None and len(setup.numbers) > MOST_ATTEMPTS:
+    if setup.max_attempts is None and len(setup.numbers) > MAX_ATTEMPTS:
         # Every guess is stored and sent back, so their number needs a bound.
-        return Setup(setup.difficulty, setup.min, setup.max, MOST_ATTEMPTS)
+        return Setup(setup.difficulty, setup.min, setup.max, MAX_ATTEMPTS)
     return setup

@@ -12,8 +12,8 @@ from highlow.rules.review import accuracy, review
 from highlow.rules.setup import Difficulty
 
 GAMES_COUNTED = 10
-POINTS_A_GAME = 10
-PERFECT = GAMES_COUNTED * POINTS_A_GAME
+POINTS_PER_GAME = 10
+PERFECT = GAMES_COUNTED * POINTS_PER_GAME
 
 
 class Skill(NamedTuple):
@@ -31,7 +31,7 @@ def points(game: Game) -> Fraction | None:
         return None
     if game.progress.status not in (Status.WON, Status.LOST):
         return Fraction(0)
-    return POINTS_A_GAME * (accuracy(review(game)) or Fraction(0))
+    return POINTS_PER_GAME * (accuracy(review(game)) or Fraction(0))
 
 
 def skill(last_games: Iterable[Fraction]) -> int:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from highlow.errors import CommandError
 from highlow.settings import REQUEST_SECONDS
 
-_MOST_FILES = (1 << 20, 10_240)  # The second is all that some macOS versions allow.
+_FILE_LIMITS = (1 << 20, 10_240)  # The second is all that some macOS versions allow.
 
 
 @contextmanager
@@ -29,12 +29,12 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def allow_more_connections() -> None:
+def raise_file_limit() -> None:
     """Each takes a file descriptor, and a shell's usual soft limit is 1,024."""
     if sys.platform != "win32":
         import resource
 
-        for most in _MOST_FILES:
+        for most in _FILE_LIMITS:
             soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
             wanted = most if hard == resource.RLIM_INFINITY else min(most, hard)
             with suppress(ValueError, OSError):

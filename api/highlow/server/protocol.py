@@ -7,7 +7,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from highlow.settings import REQUEST_SECONDS
 
-MOST_UNREAD_BYTES = 64 * 1024
+MAX_UNREAD_BYTES = 64 * 1024
 
 
 class BoundedProtocol(H11Protocol):
@@ -44,7 +44,7 @@ class BoundedProtocol(H11Protocol):
             self.timeout_keep_alive_task = self.loop.call_later(
                 self.timeout_keep_alive, self.timeout_keep_alive_handler
             )
-        elif unread > MOST_UNREAD_BYTES:
+        elif unread > MAX_UNREAD_BYTES and state is not h11.ERROR:
             # Uvicorn reads on whenever the app asks for a body, however much is waiting.
             self.cycle.keep_alive = False
 

@@ -19,8 +19,8 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from highlow.errors import CommandError
-from highlow.server.listening import address_of, allow_more_connections, listen
-from highlow.server.protocol import MOST_UNREAD_BYTES
+from highlow.server.listening import address_of, listen, raise_file_limit
+from highlow.server.protocol import MAX_UNREAD_BYTES
 from highlow.settings import read_settings
 from highlow.storage.admin.schema import prepare_to_serve
 from highlow.storage.engine.urls import describe, parse_url, sqlite_file
@@ -31,7 +31,7 @@ UVICORN_OPTIONS: dict[str, Any] = {
     "server_header": False,
     # On h11: httptools bounds neither headers nor pipelined requests, and loses some bodies.
     "http": "highlow.server.protocol:BoundedProtocol",
-    "h11_max_incomplete_event_size": MOST_UNREAD_BYTES,
+    "h11_max_incomplete_event_size": MAX_UNREAD_BYTES,
     "ws": "none",
     "timeout_graceful_shutdown": 28,  # Longer than a request and its time with the database.
     "timeout_worker_healthcheck": 30,  # A slow machine takes long to start one.
@@ -54,7 +54,7 @@ def serve(**flags: str | None) -> None:
             "SQLite takes one writer, so it is served by one worker. "
             "For more, use PostgreSQL: --database-url postgresql://user:password@host/database"
         )
-    allow_more_connections()
+    raise_file_limit()
     with listen(settings.host, settings.port) as listeners:
         prepare_to_serve(url, as_owner=True)
         # Workers are new processes, which read their settings from the environment.

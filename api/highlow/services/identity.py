@@ -24,7 +24,8 @@ def could_be_id(text: str) -> bool:
 
 
 def random_token() -> str:
-    return f"hl_{secrets.token_urlsafe(32)}"
+    """It has no hyphen, so that a double click selects all of it."""
+    return f"hl_{secrets.token_hex(32)}"
 
 
 def hash_token(token: str) -> str:

@@ -1,8 +1,8 @@
 """Putting the application together."""
 
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+import weakref
+from datetime import UTC, datetime
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -11,16 +11,14 @@ from fastapi_offline import FastAPIOffline
 from highlow.services.context import Clock, Context, SecretPicker, utc_now
 from highlow.services.rate_limit import RateLimit
 from highlow.settings import Settings, read_settings
-from highlow.storage.admin.schema import prepare_to_serve
-from highlow.storage.engine.connections import COMMAND_TIMEOUTS, REQUEST_TIMEOUTS
-from highlow.storage.engine.database import Database
-from highlow.storage.engine.urls import parse_url
+from highlow.storage.engine import Database
 from highlow.web.docs import openapi
-from highlow.web.http import problems
+from highlow.web.http import LenientRoute
 from highlow.web.http.metrics import Metrics
 from highlow.web.http.middleware import middleware
-from highlow.web.http.page import add_page
-from highlow.web.http.routing import LenientRoute
+from highlow.web.http.problem_details import EXCEPTION_HANDLERS
+from highlow.web.lifespan import Lifespan
+from highlow.web.pages import add_pages
 from highlow.web.routes import games, health, moves, players, scores
 
 
@@ -32,7 +30,7 @@ def create_app(
     serving: bool = True,
     migrate: bool = True,
 ) -> FastAPI:
-    """The ASGI app, which migrates and opens its database when a server starts it.
+    """The ASGI app. It migrates and opens its database at a server's start, or else on first use.
 
     With no settings it reads the environment. `serving=False` is for a private app that may
     share its SQLite file with a real server, as in `highlow play`: it does not own the file, and
@@ -40,19 +38,15 @@ def create_app(
     """
     settings = settings or read_settings()
 
-    @asynccontextmanager
-    async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Context]]:
-        url = parse_url(settings.database_url)
-        if migrate:
-            prepare_to_serve(url, as_owner=serving)
-        game_limit = RateLimit(settings.game_rate_limit, "new games", clock)
-        signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", clock)
-        timeouts = REQUEST_TIMEOUTS if serving else COMMAND_TIMEOUTS
-        with closing(Database(url, timeouts, settings.database_connections)) as database:
-            if serving and database.file:
-                database.file.own()
-            yield {"context": Context(database, clock, pick_secret, game_limit, signup_limit)}
+    def now() -> datetime:
+        return clock().astimezone(UTC)
 
+    def make_context(database: Database) -> Context:
+        game_limit = RateLimit(settings.game_rate_limit, "new games", now)
+        signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", now)
+        return Context(database, now, pick_secret, game_limit, signup_limit)
+
+    lifespan = Lifespan(settings, make_context, serving=serving, migrate=migrate)
     metrics = Metrics() if settings.metrics else None
     app = FastAPIOffline(
         title="Highlow",
@@ -60,24 +54,27 @@ def create_app(
         description=openapi.DESCRIPTION,
         version=version("highlow"),
         license_info={"name": "MIT", "identifier": "MIT"},
+        servers=[{"url": "/"}],
         openapi_tags=openapi.TAGS,
+        docs_url=None,
         redoc_url=None,
-        swagger_ui_parameters={"persistAuthorization": True, "tryItOutEnabled": True},
         lifespan=lifespan,
         middleware=middleware(settings, metrics),
-        exception_handlers=problems.HANDLERS,
+        exception_handlers=EXCEPTION_HANDLERS,
         redirect_slashes=False,
         # A route function's name is its operation id, so renaming one breaks generated clients.
         generate_unique_id_function=lambda route: route.name,
-        # Or FastAPI looks for OpenTelemetry on each request, and may hand it a chosen secret.
+        # FastAPI would look for OpenTelemetry on each request, and might hand it a game's secret.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
+    app.state.get_context = lifespan.get_context
+    weakref.finalize(app, lifespan.close)  # An embedded app is never told to shut down.
     app.router.route_class = LenientRoute
     for module in (moves, games, players, scores, health):  # The busiest are matched first.
         app.include_router(module.router)
-    add_page(app)
+    add_pages(app)
     if metrics:
-        app.add_api_route("/metrics", metrics.serve, include_in_schema=False)
+        app.add_route("/metrics", metrics.serve)
     draft = app.openapi
     app.openapi = lambda: openapi.finish(draft())  # type: ignore[method-assign]
     return app

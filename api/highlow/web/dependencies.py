@@ -20,7 +20,7 @@ _BEARER = re.compile(
 
 
 async def get_context(request: Request) -> context.Context:
-    found: context.Context = request.state.context
+    found: context.Context = await request.app.state.get_context()
     return found
 
 
@@ -49,7 +49,7 @@ class BearerToken(HTTPBearer):
         return bearer[1] if bearer else ""
 
 
-_MEANING = "Paste the `token` from POST /players. To play as a guest again, log out."
+_MEANING = "The `token` from POST /players. To play as a guest again, log out."
 required_token = BearerToken(scheme_name="token", description=_MEANING)
 optional_token = BearerToken(scheme_name="token or none", description=_MEANING, auto_error=False)
 

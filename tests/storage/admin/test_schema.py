@@ -1,4 +1,7 @@
 import re
+import shutil
+import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -10,6 +13,7 @@ from highlow.errors import CommandError
 from highlow.storage.admin.schema import changing_schema, migrate
 from highlow.storage.engine.urls import describe, parse_url
 from highlow.storage.tables import metadata
+from tests.support.api import ROOT
 from tests.support.backstage import execute, transaction
 
 
@@ -40,6 +44,30 @@ def test_the_migrations_build_exactly_the_tables(new_database):
         with transaction(migrated) as ours, transaction(created) as wanted:
             metadata.create_all(wanted)
             assert structure(ours) == structure(wanted)
+
+
+NEW_COLUMN = """
+from alembic.config import main
+from sqlalchemy import Column
+from highlow.storage.tables import UtcTime, players
+players.append_column(Column("seen_at", UtcTime))
+main(["revision", "--autogenerate", "--rev-id", "next", "-m", "Seen"])
+main(["upgrade", "head"])
+"""
+
+
+def test_a_generated_migration_for_a_time_column_runs(sqlite_url, tmp_path):
+    shutil.copytree(ROOT / "migrations", tmp_path / "migrations")
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    migrate(parse_url(sqlite_url))
+    subprocess.run([sys.executable, "-c", NEW_COLUMN], cwd=tmp_path, check=True)
+    assert execute(sqlite_url, "SELECT seen_at FROM players") == []
+    assert "highlow" not in (tmp_path / "migrations/versions/next_seen.py").read_text()
+
+
+def test_a_new_migration_imports_nothing_that_can_change():
+    newer = sorted((ROOT / "migrations/versions").glob("*.py"))[2:]
+    assert [file for file in newer if re.search(r"(import|from) highlow", file.read_text())] == []
 
 
 def test_a_migration_that_fails_leaves_nothing_behind(database_url):

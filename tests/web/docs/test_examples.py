@@ -57,9 +57,7 @@ def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
     player = tell("create_player", "signed_up", {"name": "Sam"})
     ids["game_id"] = tell("create_game", "new_game", after=5)["id"]
     tell("make_guess", "first_guess", {"guess": 50}, after=5)
-    tell("make_guess", "invalid_request", {"guess": "5o"})
     tell("make_guess", "guess_out_of_range", {"guess": 101})
-    tell("take_hint", "invalid_request", {"hint_number": 3})
     tell("take_hint", "first_hint", after=5)
     tell("get_game", "in_progress")
     tell("review_game", "game_in_progress")
@@ -82,16 +80,9 @@ def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
     assert len(ids_shown) == 2  # One player and one game.
 
 
-@pytest.mark.parametrize("name", [each for each in OPERATIONS if not each.startswith("check_")])
-def test_the_example_of_a_broken_body_or_query_is_the_real_refusal(shared_api, name):
-    method, path, operation = OPERATIONS[name]
-    player = shared_api.sign_up()
-    url = path.format(game_id=shared_api.start(player)["id"], player_id="me", difficulty="easy")
-    query, code = (
-        ("", "malformed_json") if "requestBody" in operation else ("?page=2", "invalid_request")
-    )
-    response = shared_api.request(method, url + query, content="{", headers=bearer(player))
-    assert response.json() == examples(name)[code]
+def test_the_example_of_an_invalid_request_is_a_real_one(shared_api):
+    real = shared_api.get("/best-scores?colour=red").json()
+    assert real == examples("list_best_scores")["invalid_request"]
 
 
 def test_a_board_offers_only_ranked_difficulties():

@@ -3,6 +3,9 @@ import os
 import re
 import subprocess
 import sys
+from math import floor
+
+import pytest
 
 from tests.support.api import OPENAPI, bearer, ok
 from tests.support.processes import Server, run
@@ -22,6 +25,23 @@ def test_the_committed_document_is_current(serve, sqlite_url):
 def test_every_schema_is_used_and_every_reference_resolves():
     used = set(re.findall(r"#/components/schemas/(\w+)", json.dumps(OPENAPI)))
     assert used == set(OPENAPI["components"]["schemas"])
+
+
+def test_no_query_parameter_is_nullable():
+    parameters = [each for *_, it in OPERATIONS.values() for each in it.get("parameters", ())]
+    assert "cursor" in [each["name"] for each in parameters]
+    assert [each for each in parameters if '"null"' in json.dumps(each["schema"])] == []
+
+
+@pytest.mark.parametrize("hints", [0, 1, 2])
+def test_the_introductions_advice_gives_only_best_guesses(shared_api, hints):
+    (formula,) = re.findall(r"always a best guess: `(.*?)`", OPENAPI["info"]["description"])
+    game = shared_api.start(secret=37)
+    for _ in range(hints):
+        game = ok(shared_api.move(game, "hints"))["game"]
+    while game["status"] == "in_progress":
+        game = shared_api.play(game, [eval(formula, {"floor": floor}, game["remaining"])])["game"]
+    assert ok(shared_api.get(f"/games/{game['id']}/review"))["accuracy"] == 1
 
 
 def test_every_example_succeeds(serve, sqlite_url):

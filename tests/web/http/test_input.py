@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from highlow import Settings, create_app
+from highlow.web.http.bodies import MAX_BRACKETS
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.sockets import connect
 
@@ -120,12 +121,25 @@ def test_a_body_must_be_an_object(shared_api, body):
 
 @pytest.mark.parametrize(
     ("body", "column"),
-    [(b"guess=50", 1), (b"{guess:50}", 2), (b"{'guess': 50}", 2), (b'{"guess": 5', 12)],
+    [(b"guess 50", 1), (b"{guess:50}", 2), (b"{'guess': 50}", 2), (b'{"guess": 5', 12)],
 )
 def test_broken_json_is_told_where_it_breaks(shared_api, body, column):
     problem = refused(send_guess(shared_api, shared_api.start(), body), 400, "malformed_json")
     assert f"line 1, column {column}" in problem["detail"]
     assert '{"guess": 50}' in problem["detail"]
+
+
+@pytest.mark.parametrize("form", [{"data": {"guess": 50}}, {"files": {"guess": (None, "50")}}])
+def test_a_form_is_named_and_shown_the_json(shared_api, form):
+    response = shared_api.post(f"/games/{shared_api.start()['id']}/guesses", **form)
+    detail = refused(response, 400, "malformed_json")["detail"]
+    assert detail == 'The body is a form, but must be JSON, like {"guess": 50}.'
+
+
+@pytest.mark.parametrize(("depth", "status"), [(MAX_BRACKETS, 422), (MAX_BRACKETS + 1, 400)])
+def test_nesting_has_a_limit(shared_api, depth, status):
+    body = '{"min":' * depth + "1" + "}" * depth
+    assert shared_api.post("/games", content=body).status_code == status
 
 
 @pytest.mark.parametrize(
@@ -157,9 +171,9 @@ def test_latin_1_is_told_that_it_is_not_utf_8(shared_api):
     assert "not UTF-8" in refused(response, 400, "malformed_json")["detail"]
 
 
-def test_odd_values_and_names_are_refused_in_every_field(shared_api):
-    player = shared_api.sign_up()
-    game = shared_api.start(player)
+def test_odd_values_and_names_are_refused_in_every_field(api):
+    player = api.sign_up()
+    game = api.start(player)
     fields = [("POST", "/games", name) for name in ("difficulty", "min", "max_attempts", "secret")]
     fields += [("POST", "/players", "name"), ("PATCH", "/players/me", "name")]
     fields += [("POST", f"/games/{game['id']}/guesses", "guess")]
@@ -167,30 +181,29 @@ def test_odd_values_and_names_are_refused_in_every_field(shared_api):
     for method, path, name in fields:
         for odd in ODD_VALUES:
             for body in (b'{"%s": %s}' % (name.encode(), odd), b"{%s: 1}" % odd):
-                response = shared_api.request(method, path, content=body, headers=bearer(player))
+                response = api.request(method, path, content=body, headers=bearer(player))
                 assert response.status_code in (400, 422), (path, body[:40])
                 assert len(response.content) < 1000, "The body was echoed."
-    assert shared_api.read(game) == game
+    assert api.read(game) == game
 
 
-@pytest.mark.parametrize("odd", ODD_TEXTS, ids=lambda text: text[:12])
-def test_odd_text_is_refused_in_every_path_and_query(shared_api, odd):
-    api = shared_api
-    refused(api.get(f"/games/{odd}"), 404, "game_not_found")
-    refused(api.post(f"/games/{odd}/give-up"), 404, "game_not_found")
-    refused(api.get(f"/players/{odd}/stats"), 404, "player_not_found")
-    refused(api.get(f"/leaderboards/{odd}"), 422, "invalid_request", "difficulty")
-    refused(api.get(f"/static/{odd}"), 404, "not_found")
-    refused(api.get(f"/games?x{odd}=1"), 422, "invalid_request")
-    for name in ("limit", "cursor", "difficulty", "player_id"):
-        refused(api.get(f"/games?{name}=x{odd}"), 422, "invalid_request", name)
+def test_odd_text_is_refused_in_every_path_and_query(api):
+    for odd in ODD_TEXTS:
+        refused(api.get(f"/games/{odd}"), 404, "game_not_found")
+        refused(api.post(f"/games/{odd}/give-up"), 404, "game_not_found")
+        refused(api.get(f"/players/{odd}/stats"), 404, "player_not_found")
+        refused(api.get(f"/leaderboards/{odd}"), 422, "invalid_request", "difficulty")
+        refused(api.get(f"/static/{odd}"), 404, "not_found")
+        refused(api.get(f"/games?x{odd}=1"), 422, "invalid_request")
+        for name in ("limit", "cursor", "difficulty", "player_id"):
+            refused(api.get(f"/games?{name}=x{odd}"), 422, "invalid_request", name)
 
 
-def test_a_damaged_cursor_gives_a_refusal_or_a_page(shared_api):
-    player = shared_api.sign_up()
+def test_a_damaged_cursor_gives_a_refusal_or_a_page(api):
+    player = api.sign_up()
     for _ in range(2):
-        shared_api.play(shared_api.start(player), [70], player)
-    good = ok(shared_api.get("/games?limit=1"))["next_cursor"]
+        api.play(api.start(player), [70], player)
+    good = ok(api.get("/games?limit=1"))["next_cursor"]
     cursors = [good[:cut] for cut in range(1, len(good) + 1, 4)]
     cursors += [f"{good[:at]}A{good[at + 1 :]}" for at in range(0, len(good), 3)]
     times = ("0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00", "2026-01-01T00:00:00")
@@ -199,7 +212,7 @@ def test_a_damaged_cursor_gives_a_refusal_or_a_page(shared_api):
     extremes += [["best/easy/all", 10**30, "2026-01-01T00:00:00Z", "f" * 32]]
     cursors += [good, *(urlsafe_b64encode(json.dumps(each).encode()).decode() for each in extremes)]
     for path, statuses in (("/games", {200, 422}), ("/leaderboards/easy", {422})):
-        responses = [shared_api.get(path, params={"cursor": cursor}) for cursor in cursors]
+        responses = [api.get(path, params={"cursor": cursor}) for cursor in cursors]
         assert {response.status_code for response in responses} == statuses
 
 

@@ -27,9 +27,19 @@ def test_an_unknown_query_name_is_refused_and_changes_nothing(shared_api, method
     assert api.walk("/players/me/games", player) == [game]
 
 
-def test_a_health_check_takes_any_query(shared_api):
-    for path in ("/health", "/health/ready"):
-        ok(shared_api.get(f"{path}?from=monitor"))
+@pytest.mark.parametrize("path", ["/health", "/health/ready", "/", "/docs", "/static/main.js"])
+def test_only_the_api_is_strict_about_a_query(shared_api, path):
+    tagged = shared_api.get(f"{path}?fbclid=abc")
+    assert (tagged.status_code, tagged.content) == (200, shared_api.get(path).content)
+
+
+def test_a_value_given_twice_or_beside_an_empty_one_is_that_value(shared_api):
+    body = '{"difficulty": "hard", "difficulty": "hard", "Difficulty": "hard"}'
+    hard = ok(shared_api.move(ok(shared_api.post("/games", content=body), 201), "give-up"))
+    shared_api.halve(shared_api.start())
+    found = ok(shared_api.get("/games?difficulty=hard&DIFFICULTY=hard&difficulty="))["items"]
+    assert hard in found
+    assert {game["difficulty"] for game in found} == {"hard"}
 
 
 def test_a_bodys_field_in_the_query_is_sent_to_the_body(shared_api):
@@ -58,7 +68,7 @@ def test_a_bodys_field_in_the_query_is_sent_to_the_body(shared_api):
         ("POST", "/players", f'{{"name": "{"x" * 33}"}}', ("name", "too_long")),
         ("POST", "/players", '{"name": "sam"}', ("name", "taken")),
         ("GET", "/games?limit=1&limit=2", "", ("limit", "duplicate")),
-        ("GET", "/games?difficulty=hard&difficulty=", "", ("difficulty", "duplicate")),
+        ("GET", "/games?limit=1&Limit=2", "", ("Limit", "duplicate")),
         ("GET", "/games?limit=101", "", ("limit", "out_of_range")),
         ("GET", "/games?player_id=Sam", "", ("player_id", "wrong_type")),
         ("GET", "/best-scores?period=day", "", ("period", "unknown")),
@@ -115,4 +125,5 @@ def test_a_401_says_whether_a_token_was_sent_and_how_to_go_on(shared_api):
     )
     assert missing.headers["www-authenticate"] == 'Bearer realm="highlow"'
     assert dead.headers["www-authenticate"] == 'Bearer realm="highlow", error="invalid_token"'
+    assert "POST /players" in missing.json()["detail"]
     assert "log out" in dead.json()["detail"]

@@ -41,7 +41,7 @@ def test_a_new_game_has_every_field_and_no_secret(shared_api):
         "secret": None,
         "nonce": None,
         "player": None,
-        "created_at": "2026-03-04T12:00:00Z",
+        "created_at": "2026-03-04T12:00:00.000000Z",
         "finished_at": None,
         "elapsed_seconds": 0,
     }
@@ -108,7 +108,11 @@ def test_giving_up_ends_a_game_once_and_stops_its_clock(api, world):
     world.wait(seconds=2)
     assert api.read(game)["elapsed_seconds"] == 2
     ended = ok(api.move(game, "give-up"))
-    assert pick(ended, "status secret finished_at") == ("gave_up", 70, "2026-03-04T12:00:02Z")
+    assert pick(ended, "status secret finished_at") == (
+        "gave_up",
+        70,
+        "2026-03-04T12:00:02.000000Z",
+    )
     world.wait(seconds=2)
     assert ok(api.move(game, "give-up")) == ended
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from highlow.services.players import GAMES_PER_STEP
@@ -7,12 +9,16 @@ from tests.support.backstage import clone_game, execute
 
 def test_a_player_signs_up_with_a_name_or_none(api):
     sam = api.sign_up("  Sam   Lee ")
-    profile = {"id": sam["id"], "name": "Sam Lee", "created_at": "2026-03-04T12:00:00Z"}
+    profile = {"id": sam["id"], "name": "Sam Lee", "created_at": "2026-03-04T12:00:00.000000Z"}
     assert sam == profile | {"token": sam["token"]}
     assert (
         ok(api.get("/players/me", headers={"authorization": f"bearer  {sam['token']}"})) == profile
     )
     assert len({ok(api.post("/players"), 201)["name"] for _ in range(20)}) == 20
+
+
+def test_a_double_click_selects_a_whole_token(shared_api):
+    assert all(re.fullmatch(r"hl_\w+", shared_api.sign_up()["token"]) for _ in range(20))
 
 
 def test_a_token_is_stored_only_as_a_hash(serve, sqlite_url, tmp_path):

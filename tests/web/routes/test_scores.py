@@ -25,7 +25,7 @@ def test_the_record_is_the_lowest_win_and_a_tie_does_not_take_it(api, world):
         "attempts_used": 2,
         "hints_used": 0,
         "elapsed_seconds": 1,
-        "finished_at": "2026-03-04T12:00:05Z",
+        "finished_at": "2026-03-04T12:00:05.000000Z",
         "game_id": results[4]["game"]["id"],
         "player": {"id": sam["id"], "name": "Sam"},
     }
@@ -67,8 +67,8 @@ def test_a_win_today_is_on_the_day_board_though_last_weeks_was_better(api, world
     boards = [api.board(player, "Easy", period=period) for period in ("", "WEEK", "day")]
     assert [(board["period"], board["me"]["score"], board["ends_at"]) for board in boards] == [
         ("all", 1, None),
-        ("week", 3, "2026-03-16T00:00:00Z"),
-        ("day", 5, "2026-03-12T00:00:00Z"),
+        ("week", 3, "2026-03-16T00:00:00.000000Z"),
+        ("day", 5, "2026-03-12T00:00:00.000000Z"),
     ]
 
 

@@ -72,7 +72,7 @@ def test_the_board_shares_ranks_and_puts_the_earlier_first(api, world):
         ("Late", 2, 10),
         ("Low", 4, 0),
     ]
-    assert rows[1]["since"] == "2026-03-04T12:00:02Z"
+    assert rows[1]["since"] == "2026-03-04T12:00:02.000000Z"
     board = api.skill_board(low, limit=1)
     assert pick(board, "difficulty total items me") == ("easy", 4, rows[:1], rows[3])
     assert api.skill_board(idle)["me"] is api.skill_board()["me"] is None

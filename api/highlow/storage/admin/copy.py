@@ -13,7 +13,7 @@ from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.urls import describe, sqlite_file
 from highlow.storage.tables import metadata
 
-_ROWS_AT_ONCE = 2000
+_CHUNK_ROWS = 2000
 
 
 def copy(source_url: URL, target_url: URL) -> dict[str, int]:
@@ -47,7 +47,7 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
 
 def _read(url: URL, connection: Connection, source: Table) -> Iterator[list[dict[str, Any]]]:
     with schema.as_command_error(url):
-        rows = connection.execute(select(source).execution_options(yield_per=_ROWS_AT_ONCE))
+        rows = connection.execute(select(source).execution_options(yield_per=_CHUNK_ROWS))
         for chunk in rows.mappings().partitions():
             yield [dict(row) for row in chunk]
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from threading import Lock as ThreadLock
 
 from alembic import command
 from alembic.config import Config
@@ -14,10 +15,13 @@ from sqlalchemy import URL, Connection
 from sqlalchemy.exc import DBAPIError
 
 from highlow.errors import CommandError, StorageUnavailable
+from highlow.storage.engine import Lock, take_lock
 from highlow.storage.engine.connections import COMMAND_TIMEOUTS, transaction
-from highlow.storage.engine.locks import Lock, take_lock
 from highlow.storage.engine.sqlite_file import require_unowned, require_writable
 from highlow.storage.engine.urls import describe, sqlite_file
+
+# Alembic keeps its state in globals, so two apps in one process must take turns to migrate.
+_ALEMBIC_IN_USE = ThreadLock()
 
 
 def prepare_to_serve(url: URL, *, as_owner: bool) -> None:
@@ -44,7 +48,7 @@ def require_unicode(url: URL) -> None:
 def migrate(url: URL) -> None:
     """Create or upgrade the database in one transaction, however many processes try at once."""
     if not is_current(url):
-        with changing_schema(url) as connection:
+        with _ALEMBIC_IN_USE, changing_schema(url) as connection:
             if not _is_current(url, connection):  # Another process may have been first.
                 command.upgrade(alembic_config(connection), "head")
     if file := sqlite_file(url):

@@ -2,33 +2,28 @@
 
 from typing import Any
 
-from fastapi.openapi.models import Example
-
-from highlow.errors import Refusal
 from highlow.web.dependencies import optional_token, required_token
-from highlow.web.docs import examples as story
-from highlow.web.http.problems import MEDIA_TYPE, Problem
+from highlow.web.docs import FIRST_STEPS, examples
+from highlow.web.docs.answers import example_answers
+from highlow.web.http.problem_details import MEDIA_TYPE, Problem
 
 DESCRIPTION = """\
 From nothing to a place on the skill board, under **first steps** below. Open a step, and press
-**Execute**.
+**Execute**. This page carries your token and your game's `id` from each step to the next.
 
-1. **Sign up.** Copy the `token` from the answer, and keep it: it is shown only once.
-2. Press **Authorize**, and paste the token. Do this before you start a game, or the game is a
-   guest's and earns no skill.
-3. **Start a game.** Copy the `id` from the answer.
-4. **Guess the number**, with that `id` as `game_id`, until the `result` is `correct`. The middle of
-   `remaining` is always a best guess.
-5. **Read a skill board.** Your row is under `me`. Each game that you play well adds up to ten.
+1. **Sign up.** To play as the same player elsewhere, keep the `token`: it is shown only once.
+2. **Start a game.**
+3. **Guess the number**, until the `result` is `correct`. The middle one of the numbers that are
+   `remaining` is always a best guess: `min + step * floor(count / 2)`.
+4. **Read a skill board.** Your row is under `me`. Each game that you play well adds up to ten.
 
-To play as a guest, skip the first two steps. The example answers all tell one game, of Sam's.
+To play as a guest, skip the first step. To use a token that you have, press **Authorize**. The
+example answers all tell one game, of Sam's.
 
 Every error is `application/problem+json`, with a `code` for programs and a `detail` for people.
 Ignore fields that you do not know: later releases add, and never rename or remove.
 """
 
-# A route's first tag names its module in a generated client, so this one always comes second.
-FIRST_STEPS = "first steps"
 TAGS = [
     {"name": FIRST_STEPS, "description": "The shortest way to the skill board."},
     {"name": "games", "description": "Start, play and review."},
@@ -45,14 +40,6 @@ _HEADERS = {
 }
 
 
-def examples(**values: object) -> dict[str, Example]:
-    """Named examples. Swagger fills in the first."""
-    return {
-        name: Example(summary=name.replace("_", " ").capitalize(), value=value)
-        for name, value in values.items()
-    }
-
-
 def finish(document: dict[str, Any]) -> dict[str, Any]:
     """Correct FastAPI's document in place. Doing so twice does no harm."""
     components, paths = document["components"], document["paths"]
@@ -64,12 +51,11 @@ def finish(document: dict[str, Any]) -> dict[str, Any]:
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     schemas.update(problem.pop("$defs"), Problem=problem)
     del components["securitySchemes"][optional_token.scheme_name]
-    answers = story.answers()
+    answers = example_answers()
     for operations in paths.values():
         for operation in operations.values():
             _correct_request(operation, schemas)
-            _correct_responses(operation)
-            _add_examples(operation, answers.get(operation["operationId"], {}))
+            _correct_responses(operation, answers.get(operation["operationId"], {}))
     document["paths"] = _in_order(paths, list(answers))
     return document
 
@@ -86,15 +72,19 @@ def _in_order(paths: dict[str, Any], operation_ids: list[str]) -> dict[str, Any]
 
 def _correct_request(operation: dict[str, Any], schemas: dict[str, Any]) -> None:
     # FastAPI has no way to say that a token is optional.
-    if operation.get("security") == [{optional_token.scheme_name: []}]:
+    if operation.setdefault("security", []) == [{optional_token.scheme_name: []}]:
         operation["security"] = [{required_token.scheme_name: []}, {}]
+    # A query cannot say null, so a generated client would send the word.
+    for schema in (parameter["schema"] for parameter in operation.get("parameters", ())):
+        if len(choices := schema.get("anyOf", ())) == 2 and choices[1] == {"type": "null"}:
+            schema.update(schema.pop("anyOf")[0])
     content = operation.get("requestBody", {}).get("content", {})
     if reference := content.get("application/json", {}).get("schema", {}).get("$ref"):
         model = schemas[reference.rpartition("/")[2]]
         operation["requestBody"]["required"] = "required" in model  # No body is read as {}.
 
 
-def _correct_responses(operation: dict[str, Any]) -> None:
+def _correct_responses(operation: dict[str, Any], answers: dict[str, Any]) -> None:
     responses = operation["responses"]
     # FastAPI lists a 422 of its own shape where a route names none.
     if "422" in responses and MEDIA_TYPE not in responses["422"]["content"]:
@@ -104,18 +94,8 @@ def _correct_responses(operation: dict[str, Any]) -> None:
             responses[status]["headers"] = {
                 name: {"description": meaning, "schema": {"type": kind}}
             }
-
-
-def _add_examples(operation: dict[str, Any], answers: dict[str, Any]) -> None:
-    """Only now, since FastAPI drops each `null` from an example that a route declares."""
-    kinds = {kind.code: kind for kind in Refusal.__subclasses__()}
-    for response in operation["responses"].values():
-        for media_type, content in response.get("content", {}).items():
-            shown = answers
-            if media_type == MEDIA_TYPE:
-                shown = {
-                    code: story.refusal(kinds[code], operation) for code in content["examples"]
-                }
-            if shown:
-                values = {name: each.model_dump(mode="json") for name, each in shown.items()}
-                content["examples"] = examples(**values)
+    # These are added only now, because FastAPI drops each `null` from a route's own examples.
+    shown = {name: answer.model_dump(mode="json") for name, answer in answers.items()}
+    for response in responses.values():
+        if shown and (content := response.get("content", {}).get("application/json")):
+            content["examples"] = examples(**shown)

@@ -1,1 +1,12 @@
-"""What happens around a route: middleware, lenient reading, problems and metrics."""
+"""What happens around a route. The routes import only the names below."""
+
+from highlow.web.http.problem_details import (
+    BAD_BODY,
+    BAD_TOKEN,
+    UNREAD_BODY,
+    only_problems,
+    problems,
+)
+from highlow.web.http.routing import LenientRoute
+
+__all__ = ["BAD_BODY", "BAD_TOKEN", "UNREAD_BODY", "LenientRoute", "only_problems", "problems"]

@@ -1,4 +1,4 @@
-"""Reading a request's body, within its bounds, as the JSON object that its sender meant."""
+"""Reading a request's body, within its limits, as the JSON object that its sender meant."""
 
 import asyncio
 import json
@@ -10,55 +10,71 @@ from typing import Any
 
 from fastapi import Request
 
-from highlow.errors import BodyTooLarge, Fault, InvalidRequest, MalformedJson, RequestTimeout
+from highlow.errors import BodyTooLarge, InvalidRequest, MalformedJson, RequestTimeout
 from highlow.pasted import visible
 from highlow.settings import REQUEST_SECONDS
 
-LARGEST_BODY = 16 * 1024
+MAX_BODY_BYTES = 16 * 1024
+MAX_BRACKETS = 500  # This bounds the nesting, which Python's JSON parser follows by recursion.
 
 _CHARSET = re.compile(r"charset *= *\"?([\w-]+)", re.IGNORECASE)
-_STRING_OR_NOT = re.compile(r'("(?:[^"\\]|\\.)*"?)|[^"]+', re.DOTALL)
+_STRING_OR_SYNTAX = re.compile(r'("(?:[^"\\]|\\.)*"?)|[^"]+', re.DOTALL)
 
 
 async def read_body(request: Request) -> bytes:
     headers = request.headers
-    # As a float, which unlike an int takes any number of digits.
-    if (declared := float(headers.get("content-length", 0))) > LARGEST_BODY:
+    # A float, unlike an int, can be read from any number of digits.
+    if (declared := float(headers.get("content-length", 0))) > MAX_BODY_BYTES:
         raise BodyTooLarge
     body = b""
-    # `highlow serve` counts from the request's first byte. Other servers do not tell us of that.
+    # `highlow serve` counts from the request's first byte. Other servers do not say when that was.
     latest = asyncio.get_running_loop().time() + REQUEST_SECONDS
     try:
         async with asyncio.timeout_at(request.scope["state"].get("body_deadline", latest)):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > LARGEST_BODY:
+                if len(body) > MAX_BODY_BYTES:
                     raise BodyTooLarge
     except TimeoutError:
         raise RequestTimeout(headers={"Connection": "close"}) from None
-    # Plain uvicorn uses httptools if that is installed, which drops such a body.
+    # Plain uvicorn uses httptools if that is installed, which drops the body of an upgrade.
     if not body and "upgrade" in headers and (declared or "transfer-encoding" in headers):
         raise MalformedJson("The body was lost. Send it as plain HTTP/1.1, with no Upgrade header.")
     return body
 
 
-def parse_object(body: bytes, content_type: str, example: object) -> dict[str, Any]:
-    """No body at all is an empty object. `example` is shown to whoever sends a broken one."""
+class _JsonObject(dict[str, Any]):
+    """Also keeps the pairs as they were sent, because a dict would hide a repeated name."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_JsonObject)
+
+
+def parse_fields(body: bytes, content_type: str, example: object) -> list[tuple[str, Any]]:
+    """An empty body has no fields. `example` is shown to whoever sends a broken one."""
     text = _decode(body, content_type)
-    if not text.isascii():  # A text box's invisible character, pasted in beside a bare number.
-        text = _STRING_OR_NOT.sub(lambda part: part[1] or _tidy(part[0]), text)
+    if not text.isascii():  # A text box can leave an invisible character beside a bare number.
+        text = _STRING_OR_SYNTAX.sub(lambda part: part[1] or _tidy(part[0]), text)
+    if text.count("[") + text.count("{") > MAX_BRACKETS:
+        raise MalformedJson(f"The body has more than {MAX_BRACKETS} arrays and objects.")
     try:
         value = _DECODER.decode(text) if text.strip() else None
     except json.JSONDecodeError as error:
+        if re.match(r"[\w%+]+=", text) or content_type.startswith("multipart/"):
+            raise MalformedJson(
+                f"The body is a form, but must be JSON, like {json.dumps(example)}."
+            ) from None
         fault = f"is not JSON at line {error.lineno}, column {error.colno} ({error.msg})"
         raise MalformedJson(f"The body {fault}.", _advice(example)) from None
     except ValueError:
         raise MalformedJson("The body has a number with too many digits to read.") from None
-    except RecursionError:
-        raise MalformedJson("The body is nested too deeply.", _advice(example)) from None
-    if value is not None and not isinstance(value, dict):
+    if value is not None and not isinstance(value, _JsonObject):
         raise InvalidRequest("The body must be a JSON object.", _advice(example))
-    return value or {}
+    return value.pairs if value else []
 
 
 def _decode(body: bytes, content_type: str) -> str:
@@ -67,7 +83,7 @@ def _decode(body: bytes, content_type: str) -> str:
     except UnicodeDecodeError as error:
         declared = _CHARSET.search(content_type)
         name = normalize_encoding(declared[1].lower()) if declared else ""
-        # Python would remember each unknown name for ever.
+        # Only known names are looked up, because Python caches every name for ever.
         if name in aliases or name in aliases.values():
             with suppress(LookupError, ValueError):
                 return body.decode(name)
@@ -77,18 +93,6 @@ def _decode(body: bytes, content_type: str) -> str:
 
 def _tidy(syntax: str) -> str:
     return syntax if syntax.isascii() else " ".join(visible(syntax).split())
-
-
-def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        for name, value in pairs:
-            if value is not fields[name] and value != fields[name]:
-                raise InvalidRequest(Fault.twice(name))
-    return fields
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_conflicts)
 
 
 def _advice(example: object) -> str:

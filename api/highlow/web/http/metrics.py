@@ -2,7 +2,7 @@
 
 from http import HTTPMethod
 
-from fastapi import Response
+from fastapi import Request, Response
 from prometheus_client import (
     CONTENT_TYPE_PLAIN_0_0_4,
     CollectorRegistry,
@@ -16,7 +16,8 @@ from starlette.types import Scope
 
 class Metrics:
     def __init__(self) -> None:
-        self._registry = CollectorRegistry()  # Its own, so that two apps can share a process.
+        # The global registry would keep two apps from sharing a process.
+        self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
         self._requests = Counter(
             "highlow_requests",
@@ -38,5 +39,5 @@ class Metrics:
         self._requests.labels(method, route, status).inc()
         self._durations.labels(method, route).observe(seconds)
 
-    async def serve(self) -> Response:
+    async def serve(self, _request: Request) -> Response:
         return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)

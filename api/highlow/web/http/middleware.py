@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from highlow.errors import CommandError, InternalError
 from highlow.settings import Settings
 from highlow.web.http.metrics import Metrics
-from highlow.web.http.problems import problem_response
+from highlow.web.http.problem_details import problem_response
 
 logger = logging.getLogger("highlow")
 
@@ -57,10 +57,12 @@ class Observe:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
+                # Only static files have an ETag. A browser may keep one if it revalidates it.
+                is_static = any(name == b"etag" for name, _ in message["headers"])
                 message["headers"] = [
                     *message["headers"],
                     (b"x-request-id", request_id.encode()),
-                    (b"cache-control", b"no-store"),
+                    (b"cache-control", b"no-cache" if is_static else b"no-store"),
                     (b"x-content-type-options", b"nosniff"),
                 ]
             await send(message)

@@ -9,9 +9,8 @@ from highlow.rules.setup import choose_setup
 from highlow.services import games, play
 from highlow.storage.pages import GamePosition
 from highlow.web.dependencies import Address, Context, Token, resolve_me
-from highlow.web.docs.openapi import FIRST_STEPS, examples
-from highlow.web.http.problems import BAD_BODY, BAD_TOKEN, only_problems, problems
-from highlow.web.http.routing import LenientRoute
+from highlow.web.docs import FIRST_STEPS, examples
+from highlow.web.http import BAD_BODY, BAD_TOKEN, LenientRoute, only_problems, problems
 from highlow.web.schemas.cursors import Cursors
 from highlow.web.schemas.games import Difficulties, Game, GamePage, Review
 from highlow.web.schemas.requests import FinishedGamesQuery, GameId, NewGameRequest
@@ -40,8 +39,7 @@ async def create_game(
     response: Response,
     context: Context,
 ) -> Game:
-    """With a token the game is that player's. Without, whoever knows its `id` can play it. In
-    Swagger, press Authorize first if it is to count for your skill."""
+    """With a token the game is that player's. Without, whoever knows its `id` can play it."""
     setup = choose_setup(**body.model_dump(exclude_none=True))
     game = await play.start(context, token, address, setup, body.secret)
     response.headers["Location"] = f"{request.scope['root_path']}/games/{game.id}"

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from highlow.errors import StorageUnavailable
 from highlow.services import games
 from highlow.web.dependencies import Context
-from highlow.web.http.problems import only_problems
+from highlow.web.http import only_problems
 
 router = APIRouter(prefix="/health", tags=["health"])
 

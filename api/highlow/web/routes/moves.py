@@ -2,53 +2,31 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
+from fastapi import APIRouter, Body
 
 from highlow.errors import (
     GameNotFound,
     GameOver,
     GuessOutOfRange,
-    InvalidRequest,
-    MalformedJson,
     NoHintLeft,
     NotYourGame,
 )
 from highlow.services import play
 from highlow.web.dependencies import Context, Token
-from highlow.web.docs.openapi import FIRST_STEPS, examples
-from highlow.web.http.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
-from highlow.web.http.routing import Handler, LenientRoute
+from highlow.web.docs import FIRST_STEPS, examples
+from highlow.web.http import BAD_BODY, BAD_TOKEN, UNREAD_BODY, LenientRoute, problems
 from highlow.web.schemas.games import Game, GuessResult, HintResult
 from highlow.web.schemas.requests import GameId, GuessRequest, HintRequest
 
 
-class _MoveRoute(LenientRoute):
-    """Blames the body only once the game exists, is the caller's and goes on.
-
-    Fixing a body is no use otherwise, but FastAPI checks it before a route has a say.
-    """
-
-    def get_route_handler(self) -> Handler:
-        handle = super().get_route_handler()
-        if not self.body_field:
-            return handle
-
-        async def handle_move(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except (MalformedJson, InvalidRequest, RequestValidationError):
-                # As a route of its own, so that FastAPI solves its dependencies as usual.
-                check = APIRoute(self.path, _check_turn, dependency_overrides_provider=request.app)
-                await check.get_route_handler()(request)
-                raise
-
-        return handle_move
-
-
-async def _check_turn(game_id: GameId, token: Token, context: Context) -> None:
+async def _require_turn(game_id: GameId, token: Token, context: Context) -> None:
     await play.require_turn(context, game_id, token)
+
+
+class _MoveRoute(LenientRoute):
+    """Mending a body is no use unless the game exists, is the caller's and is not over."""
+
+    precondition = _require_turn
 
 
 router = APIRouter(prefix="/games/{game_id}", tags=["games"], route_class=_MoveRoute)

@@ -9,9 +9,8 @@ from highlow.errors import NameTaken, RateLimited
 from highlow.services import games, players
 from highlow.storage.pages import GamePosition
 from highlow.web.dependencies import Address, Context, RequiredToken
-from highlow.web.docs.openapi import FIRST_STEPS, examples
-from highlow.web.http.problems import BAD_BODY, BAD_TOKEN, UNREAD_BODY, problems
-from highlow.web.http.routing import LenientRoute
+from highlow.web.docs import FIRST_STEPS, examples
+from highlow.web.http import BAD_BODY, BAD_TOKEN, UNREAD_BODY, LenientRoute, problems
 from highlow.web.schemas.cursors import Cursors
 from highlow.web.schemas.games import GamePage
 from highlow.web.schemas.players import NewPlayer, Profile
@@ -34,7 +33,7 @@ async def create_player(
     address: Address,
     context: Context,
 ) -> NewPlayer:
-    """Keep the `token`: it is shown only this once. In Swagger, paste it under Authorize."""
+    """Keep the `token`: it is shown only this once. Swagger authorizes itself with it."""
     player, token = await players.sign_up(context, address, body.name)
     return NewPlayer(**asdict(player), token=token)
 
@@ -61,8 +60,8 @@ async def rename_me(
     "/me/token", summary="Replace your token", responses=problems(*BAD_TOKEN, *UNREAD_BODY)
 )
 async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
-    """The old token stops working at once, so this is not safe to resend. In Swagger, authorize
-    again with the new one."""
+    """The old token stops working at once, so this is not safe to resend. Swagger authorizes
+    itself with the new one."""
     player, new_token = await players.replace_token(context, token)
     return NewPlayer(**asdict(player), token=new_token)
 
@@ -72,8 +71,8 @@ async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
 )
 async def delete_me(token: RequiredToken, context: Context) -> None:
     """Frees your name, ends your token, takes you off the leaderboards and deletes your
-    unfinished games. Finished games stay, as a guest's. In Swagger, log out under Authorize
-    afterwards: a dead token is refused, even where none is needed."""
+    unfinished games. Finished games stay, as a guest's. Stop sending the token afterwards: a dead
+    one is refused, even where none is needed."""
     await players.leave(context, token)
 
 

@@ -12,9 +12,8 @@ from highlow.rules.setup import RANKED, Difficulty
 from highlow.services import scores
 from highlow.storage.pages import BoardPosition
 from highlow.web.dependencies import Context, Token, resolve_me
-from highlow.web.docs.openapi import FIRST_STEPS, examples
-from highlow.web.http.problems import BAD_TOKEN, problems
-from highlow.web.http.routing import LenientRoute
+from highlow.web.docs import FIRST_STEPS, examples
+from highlow.web.http import BAD_TOKEN, LenientRoute, problems
 from highlow.web.schemas.cursors import Cursors
 from highlow.web.schemas.requests import LeaderboardQuery, PageQuery, one_of
 from highlow.web.schemas.scores import (

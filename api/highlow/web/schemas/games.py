@@ -12,7 +12,7 @@ from highlow.rules import game as rules
 from highlow.rules.review import Grade, GradedGuess, accuracy, review
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services.play import Outcome
-from highlow.web.schemas.players import Player
+from highlow.web.schemas.players import Player, Time
 
 Rounded = Annotated[float, AfterValidator(lambda value: float(f"{value:.4g}"))]
 
@@ -96,8 +96,8 @@ class Game(BaseModel):
     nonce: str | None = Field(description="`null` until the game is finished.")
     commitment: str = Field(description="Hex SHA-256 of `<secret>:<nonce>`, fixed at the start.")
     player: Player | None = Field(description="`null` for a guest.")
-    created_at: datetime
-    finished_at: datetime | None
+    created_at: Time
+    finished_at: Time | None
     elapsed_seconds: float
 
     @classmethod

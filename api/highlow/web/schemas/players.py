@@ -1,11 +1,18 @@
 """A player, as others see them and as they see themselves."""
 
 from datetime import datetime
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PlainSerializer, WithJsonSchema
 
 from highlow.rules import players
+
+# Pydantic would leave the fraction off a whole second, and strict parsers take only one form.
+Time = Annotated[
+    datetime,
+    PlainSerializer(lambda time: f"{time.isoformat(timespec='microseconds')[:26]}Z", str, "json"),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
 
 
 class Player(BaseModel):
@@ -20,7 +27,7 @@ class Player(BaseModel):
 
 
 class Profile(Player):
-    created_at: datetime
+    created_at: Time
 
 
 class NewPlayer(Profile):

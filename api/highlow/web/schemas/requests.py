@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Path
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
-from highlow.errors import Fault, InvalidRequest
 from highlow.pasted import fold, visible
 from highlow.rules.game import Status
 from highlow.rules.scores import Period
-from highlow.rules.setup import LARGEST_BOUND, MOST_ATTEMPTS, Difficulty
+from highlow.rules.setup import MAX_ATTEMPTS, MAX_BOUND, Difficulty
 from highlow.services.identity import could_be_id
-
-MOST_FAULTS = 10
 
 # "50.0" is whole. "1.000" is refused, since to half the world it means a thousand.
 _DIGITS = re.compile(r"([+-]?\d{1,100})(?:\.00?)?")
@@ -33,11 +30,6 @@ def _whole_number(value: object) -> int:
         if match := _DIGITS.fullmatch(text):
             return int(match[1])
     raise ValueError("Must be a whole number, such as 50")
-
-
-def is_ignored(name: str, value: object) -> bool:
-    """In a query. Forms send their empty fields, and cache busters a name that starts with `_`."""
-    return name.startswith("_") or not visible(str(value))
 
 
 def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
@@ -58,59 +50,38 @@ def _id_or_me(text: str) -> str:
 
 
 WHOLE_NUMBER_ONLY = BeforeValidator(_whole_number)
-Bound = Annotated[int, Field(ge=-LARGEST_BOUND, le=LARGEST_BOUND), WHOLE_NUMBER_ONLY]
+Bound = Annotated[int, Field(ge=-MAX_BOUND, le=MAX_BOUND), WHOLE_NUMBER_ONLY]
 AnyDifficulty = Annotated[Difficulty, one_of(Difficulty)]
 GameId = Annotated[
     str, Path(description="The `id` in the answer to POST /games."), AfterValidator(fold)
 ]
 
 
-class NamedFields(BaseModel):
-    """A body or a query. An unknown name is refused, so that a typo is never a silent default."""
+class Fields(BaseModel):
+    """A body or a query. The OpenAPI document says that it takes no other field."""
 
     model_config = ConfigDict(extra="forbid")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _read_names(cls, sent: dict[str, Any]) -> dict[str, Any]:
-        known = cls.model_fields
-        fields: dict[str, Any] = {}
-        faults: list[Fault] = []
-        for name, value in cls._present(sent).items():
-            if (tidy := fold(name)) not in known:
-                faults.append(Fault.unknown(name, known))
-            elif tidy in fields:
-                faults.append(Fault.twice(name))
-            else:
-                fields[tidy] = value
-        if faults:
-            raise InvalidRequest(*faults[:MOST_FAULTS])
-        return fields
 
-    @classmethod
-    def _present(cls, sent: dict[str, Any]) -> dict[str, Any]:
-        return sent
-
-
-class NewGameRequest(NamedFields):
+class NewGameRequest(Fields):
     """Name a ranked difficulty, or give any of the other fields for a custom game."""
 
     difficulty: AnyDifficulty | None = Field(None, description="By default `easy`.")
     min: Bound | None = Field(None, description="The lowest number, by default 1.")
     max: Bound | None = Field(None, description="The highest number, by default 100.")
-    max_attempts: Annotated[int, Field(ge=1, le=MOST_ATTEMPTS), WHOLE_NUMBER_ONLY] | None = Field(
+    max_attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS), WHOLE_NUMBER_ONLY] | None = Field(
         None, description="By default no limit, or 1,000 if the range has more numbers than that."
     )
     secret: Bound | None = Field(None, description="The number to guess, by default a random one.")
 
 
-class GuessRequest(NamedFields):
+class GuessRequest(Fields):
     guess: Annotated[int, WHOLE_NUMBER_ONLY] = Field(
         description="From the game's `min` to its `max`."
     )
 
 
-class HintRequest(NamedFields):
+class HintRequest(Fields):
     hint_number: Annotated[int, Field(ge=1), WHOLE_NUMBER_ONLY] | None = Field(
         None, description="By default the next. Name it, and sending it again costs nothing."
     )
@@ -119,23 +90,19 @@ class HintRequest(NamedFields):
 _NAME = "1 to 32 characters in any script. Names that differ only in case count as the same."
 
 
-class SignUpRequest(NamedFields):
+class SignUpRequest(Fields):
     name: str | None = Field(None, description=f"{_NAME} By default a free one is picked.")
 
 
-class RenameRequest(NamedFields):
+class RenameRequest(Fields):
     name: str = Field(description=_NAME)
 
 
-class PageQuery(NamedFields):
+class PageQuery(Fields):
     limit: Annotated[int, Field(ge=1, le=100), WHOLE_NUMBER_ONLY] = Field(
         20, description="Items on a page."
     )
     cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
-
-    @classmethod
-    def _present(cls, sent: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in sent.items() if not is_ignored(name, value)}
 
 
 class FinishedGamesQuery(PageQuery):

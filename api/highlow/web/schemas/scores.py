@@ -1,7 +1,6 @@
 """Records, leaderboards and statistics."""
 
 from collections.abc import Callable
-from datetime import datetime
 from typing import Any, Self
 
 from pydantic import BaseModel, Field
@@ -13,7 +12,7 @@ from highlow.rules.skill import Skill
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.pages import Item
 from highlow.web.schemas.games import Rounded
-from highlow.web.schemas.players import Player
+from highlow.web.schemas.players import Player, Time
 
 _SKILL = "0 to 100. Each of the last ten games gives up to ten, by its review's accuracy."
 
@@ -25,7 +24,7 @@ class Score(BaseModel):
     attempts_used: int
     hints_used: int
     elapsed_seconds: float
-    finished_at: datetime
+    finished_at: Time
     game_id: str
     player: Player | None = Field(description="`null` for a guest.")
 
@@ -75,7 +74,7 @@ class Leaderboard(BaseModel):
 
     difficulty: Difficulty
     period: Period
-    ends_at: datetime | None = Field(description="`null` for `all`.")
+    ends_at: Time | None = Field(description="`null` for `all`.")
     total: int = Field(description="The players on all pages.")
     items: list[RankedScore]
     next_cursor: str | None = Field(description="`null` on the last page.")
@@ -96,7 +95,7 @@ class RankedSkill(BaseModel):
     rank: int = Field(description="Equal skills share a rank: 1, 1, 3.")
     skill: int = Field(description=_SKILL)
     player: Player
-    since: datetime = Field(description="When the skill last changed. The earlier comes first.")
+    since: Time = Field(description="When the skill last changed. The earlier comes first.")
 
     @classmethod
     def of(cls, ranked: Ranked[Skill]) -> Self:

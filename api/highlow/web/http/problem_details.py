@@ -15,6 +15,7 @@ from starlette.staticfiles import StaticFiles
 
 from highlow import errors
 from highlow.errors import Fault, FaultCode, Refusal
+from highlow.web.docs import examples
 
 MEDIA_TYPE = "application/problem+json"
 UNREAD_BODY = (errors.RequestTimeout, errors.BodyTooLarge)
@@ -30,13 +31,16 @@ _BASIC = (
 # Python 3.13 renamed these two, and a title should not depend on the interpreter.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 
-
+# These are Pydantic's error types. Any other is a `wrong_type`.
 _FAULT_CODES: dict[str, FaultCode] = {
     "missing": "required",
-    "enum": "not_a_choice",
-    "greater_than_equal": "out_of_range",
-    "less_than_equal": "out_of_range",
+    "extra_forbidden": "unknown",
     "string_unicode": "forbidden_character",
+    **dict.fromkeys(("enum", "literal_error"), "not_a_choice"),
+    **dict.fromkeys(("too_long", "string_too_long"), "too_long"),
+    **dict.fromkeys(("greater_than", "greater_than_equal", "multiple_of"), "out_of_range"),
+    **dict.fromkeys(("less_than", "less_than_equal"), "out_of_range"),
+    **dict.fromkeys(("too_short", "string_too_short"), "out_of_range"),
 }
 
 
@@ -82,7 +86,7 @@ def problems(*refusals: type[Refusal]) -> dict[int | str, dict[str, Any]]:
 
 
 def only_problems(*refusals: type[Refusal]) -> dict[int | str, dict[str, Any]]:
-    """A route's `responses`: these refusals, and a bug. `openapi.py` fills the examples in."""
+    """A route's `responses`: these refusals, and a bug."""
     kinds: list[type[Refusal]] = [*refusals, errors.InternalError]
     kinds.sort(key=lambda kind: kind.status)
     return {
@@ -91,16 +95,16 @@ def only_problems(*refusals: type[Refusal]) -> dict[int | str, dict[str, Any]]:
 
 
 def _document(kinds: list[type[Refusal]]) -> dict[str, Any]:
-    examples: dict[str, object] = {kind.code: {} for kind in kinds}
+    shown = {kind.code: Problem.of(kind.example()).model_dump() for kind in kinds}
     schema = {"$ref": "#/components/schemas/Problem"}
     return {
-        "description": "\n\n".join(f"`{kind.code}`: {kind.__doc__}" for kind in kinds),
-        "content": {MEDIA_TYPE: {"schema": schema, "examples": examples}},
+        "description": "\n\n".join(f"`{kind.code}`: {kind.meaning()}" for kind in kinds),
+        "content": {MEDIA_TYPE: {"schema": schema, "examples": examples(**shown)}},
     }
 
 
-def invalid_request(details: Iterable[Mapping[str, Any]]) -> errors.InvalidRequest:
-    """From Pydantic's errors. The input is never echoed: it may not even be valid JSON."""
+def _invalid_request(details: Iterable[Mapping[str, Any]]) -> errors.InvalidRequest:
+    """Reword Pydantic's errors. The input is never echoed, since it may not be valid JSON."""
 
     def fault(error: Mapping[str, Any]) -> Fault:
         code = _FAULT_CODES.get(error["type"], "wrong_type")
@@ -122,7 +126,7 @@ async def _on_refusal(request: Request, refusal: Refusal) -> Response:
 
 
 async def _on_invalid_request(request: Request, error: RequestValidationError) -> Response:
-    return problem_response(invalid_request(error.errors()))
+    return problem_response(_invalid_request(error.errors()))
 
 
 async def _on_http_exception(request: Request, error: HTTPException) -> Response:
@@ -151,7 +155,7 @@ def _allowed_methods(request: Request) -> list[str]:
     return sorted(allowed | {HTTPMethod.HEAD} if HTTPMethod.GET in allowed else allowed)
 
 
-HANDLERS: dict[Any, Any] = {
+EXCEPTION_HANDLERS: dict[Any, Any] = {
     Refusal: _on_refusal,
     RequestValidationError: _on_invalid_request,
     HTTPException: _on_http_exception,

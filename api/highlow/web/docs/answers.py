@@ -1,33 +1,25 @@
-"""Swagger's examples: one game from start to told by the code that makes real answers."""
+"""Swagger's example answers. They tell one game, through the code that makes real answers."""
 
 import hashlib
-from base64 import urlsafe_b64encode
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
-from pydantic import BaseModel, ValidationError
-from starlette.datastructures import QueryParams
+from pydantic import BaseModel
 
-from highlow import errors
 from highlow.rules import skill
 from highlow.rules.game import Game
-from highlow.rules.players import Player, clean_name
+from highlow.rules.players import Player
 from highlow.rules.scores import Board, Honours, Period, Statistics, Win
-from highlow.rules.setup import RANKED, Difficulty, choose_setup
+from highlow.rules.setup import RANKED, Difficulty
 from highlow.services.play import Outcome
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.pages import Page
-from highlow.web.http.bodies import parse_object
-from highlow.web.http.problems import Problem, invalid_request
-from highlow.web.http.routing import check_query
 from highlow.web.routes.health import Health
-from highlow.web.schemas import games, players, requests, scores
+from highlow.web.schemas import games, players, scores
 
 
-def _bits(seed: str) -> bytes:
-    return hashlib.sha256(seed.encode()).digest()
+def _hex(seed: str) -> str:
+    return hashlib.sha256(seed.encode()).hexdigest()
 
 
 def _at(seconds: int) -> datetime:
@@ -35,14 +27,14 @@ def _at(seconds: int) -> datetime:
 
 
 _EASY = Difficulty.EASY
-_SAM = Player(_bits("player").hex()[:32], "Sam", _at(0))
-_STARTED = Game(_bits("game").hex()[:32], RANKED[_EASY], 70, _bits("n").hex()[:32], _SAM, _at(5))
+_SAM = Player(_hex("player")[:32], "Sam", _at(0))
+_STARTED = Game(_hex("game")[:32], RANKED[_EASY], 70, _hex("n")[:32], _SAM, _at(5))
 _GUESSED = _STARTED.guess(50, _at(10))
 _HINTED = _GUESSED.take_hint(None, _at(15))
 _WON = _HINTED.guess(90, _at(20)).guess(70, _at(25))
 
 
-def answers() -> dict[str, dict[str, BaseModel]]:
+def example_answers() -> dict[str, dict[str, BaseModel]]:
     """Each operation's answers by name, with the operations in the order that a person needs."""
     win, plain, best = Win.of(_WON), Honours(False, False), Honours(True, True)
     standing = skill.Skill(
@@ -55,8 +47,7 @@ def answers() -> dict[str, dict[str, BaseModel]]:
     page, robin = games.GamePage.of([_WON], None, _at(25)), replace(_SAM, name="Robin")
 
     def with_token(seed: str) -> BaseModel:
-        token = urlsafe_b64encode(_bits(seed)).decode().rstrip("=")
-        return players.NewPlayer(**asdict(_SAM), token=f"hl_{token}")
+        return players.NewPlayer(**asdict(_SAM), token=f"hl_{_hex(seed)}")
 
     hinted = games.HintResult.of_outcome(Outcome(_HINTED, True, plain), None, _at(15))
     return {
@@ -89,42 +80,3 @@ def answers() -> dict[str, dict[str, BaseModel]]:
         "check_health": {"alive": Health(status="ok")},
         "check_ready": {"ready": Health(status="ok")},
     }
-
-
-_BAD_FIELDS: dict[str, Callable[[], object]] = {
-    "create_game": lambda: choose_setup(Difficulty.HARD, secret=70),
-    "make_guess": lambda: requests.GuessRequest.model_validate({"guess": "5o"}),
-    "take_hint": lambda: _GUESSED.take_hint(3, _at(15)),
-    "create_player": lambda: clean_name(" "),
-    "rename_me": lambda: clean_name(" "),
-}
-
-
-def refusal(kind: type[errors.Refusal], operation: dict[str, Any]) -> Problem:
-    """What this operation answers to a typical request that earns this refusal."""
-    try:
-        _earn(kind, operation)
-    except ValidationError as error:
-        return Problem.of(invalid_request(error.errors()))
-    except errors.Refusal as earned:
-        return Problem.of(earned)
-    return Problem.of(kind())
-
-
-def _earn(kind: type[errors.Refusal], operation: dict[str, Any]) -> None:
-    """Do what raises this refusal, if its words depend on the request."""
-    name, parameters = operation["operationId"], operation.get("parameters", ())
-    if kind is errors.InvalidRequest and name in _BAD_FIELDS:
-        _BAD_FIELDS[name]()
-    elif kind is errors.InvalidRequest:
-        known = {each["name"]: str for each in parameters if each["in"] == "query"}
-        check_query(QueryParams("page=2"), known, ())
-    elif kind is errors.MalformedJson:
-        bodies = operation["requestBody"]["content"]["application/json"].get("examples", {})
-        parse_object(
-            b"{", "", next((each["value"] for each in bodies.values() if each["value"]), {})
-        )
-    elif kind is errors.GuessOutOfRange:
-        _STARTED.guess(101, _at(10))
-    elif kind is errors.RateLimited:
-        raise errors.RateLimited("sign-ups" if name == "create_player" else "new games", 60)

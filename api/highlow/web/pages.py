@@ -1,0 +1,43 @@
+"""Serving the play page and Swagger. As plain routes they take any query, as shared links have."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+_PLAY_PAGE = Path(__file__).parents[1] / "page"
+_SWAGGER_SCRIPT = Path(__file__).parent / "docs/swagger.js"
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+
+def add_pages(app: FastAPI) -> None:
+    # Windows may call a script plain text, and a browser then refuses to run it.
+    mimetypes.add_type("text/javascript", ".js")
+    app.add_route("/", _play_page)
+    app.add_route("/docs", _swagger)
+    app.mount("/static", StaticFiles(directory=_PLAY_PAGE))
+
+
+def _play_page(_request: Request) -> HTMLResponse:
+    html = (_PLAY_PAGE / "index.html").read_bytes()
+    return HTMLResponse(html, headers={"Content-Security-Policy": _POLICY})
+
+
+def _swagger(request: Request) -> HTMLResponse:
+    root = request.scope["root_path"]
+    page = get_swagger_ui_html(
+        openapi_url=f"{root}/openapi.json",
+        title="Highlow - Swagger UI",
+        swagger_js_url=f"{root}/static-offline-docs/swagger-ui-bundle.js",
+        swagger_css_url=f"{root}/static-offline-docs/swagger-ui.css",
+        swagger_favicon_url=f"{root}/static/icon.svg",
+        swagger_ui_parameters={"persistAuthorization": True, "tryItOutEnabled": True},
+    )
+    script = b"<script>%s</script></body>" % _SWAGGER_SCRIPT.read_bytes()
+    return HTMLResponse(bytes(page.body).replace(b"</body>", script))

@@ -1,0 +1,45 @@
+from tests.support.api import OPENAPI
+from tests.support.swagger import execute, take_first_steps
+
+
+def test_executing_everything_twice_needs_no_copying_and_no_internet(browser, sqlite_api):
+    requests, statuses = [], {}
+    with browser.new_page() as page:
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(f"{sqlite_api.url}/docs")
+        take_first_steps(page)
+        for block in page.locator(".opblock").all()[4:]:
+            summary = block.locator(".opblock-summary-description").inner_text()
+            body = {"Guess the number": {"guess": 50}, "Sign up": {"name": None}}.get(summary)
+            statuses[summary] = [execute(page, block, body)[0] for _ in range(2)]
+            block.locator(".opblock-summary-control").click()
+        # After removing oneself, no dead token is in a guest's way.
+        assert execute(page, page.locator(".opblock").nth(1))[1]["player"] is None
+    assert len(statuses) == sum(map(len, OPENAPI["paths"].values()))
+    assert {name: both for name, both in statuses.items() if max(both) >= 300} == {
+        "Remove yourself": [204, 401]
+    }
+    assert [url for url in requests if not url.startswith(sqlite_api.url)] == []
+
+
+def test_a_reload_keeps_the_token_and_fetches_no_script_again(browser, sqlite_api):
+    with browser.new_page() as page:
+        page.goto(f"{sqlite_api.url}/docs?utm_source=chat")
+        _, player = execute(page, page.locator(".opblock").first)
+        page.reload()
+        assert execute(page, page.locator(".opblock").nth(1))[1]["player"]["id"] == player["id"]
+        script = f"{sqlite_api.url}/static-offline-docs/swagger-ui-bundle.js"
+        size = page.evaluate("url => performance.getEntriesByName(url)[0].transferSize", script)
+    assert 0 < size < 1000  # It was revalidated, and no more.
+
+
+def test_a_page_on_another_origin_reads_an_errors_code(browser, serve, sqlite_url, tmp_path):
+    api, elsewhere = serve(sqlite_url), serve(f"sqlite:///{tmp_path}/other.db")
+    script = """async (url) => {
+        const headers = {Authorization: "Bearer undefined", "Content-Type": "application/json"};
+        const response = await fetch(`${url}/games`, {method: "POST", headers, body: "{}"});
+        return [(await response.json()).code, response.headers.has("X-Request-Id")];
+    }"""
+    with browser.new_page() as page:
+        page.goto(f"{elsewhere.url}/health")
+        assert page.evaluate(script, api.url) == ["invalid_token", True]

@@ -1,0 +1,118 @@
+"""The app inside another program, which sends it no lifespan events."""
+
+import asyncio
+import subprocess
+import sys
+from datetime import datetime
+from functools import partial
+
+import httpx
+import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
+
+from highlow import Settings, create_app
+from highlow.errors import CommandError
+from highlow.server.serve import serve_privately
+from tests.support.api import Api, ok, refused
+from tests.support.docs import code_blocks
+from tests.support.processes import at_once
+from tests.support.swagger import take_first_steps
+
+AT_ONCE = 12
+
+
+@pytest.fixture
+def app(database_url):
+    return create_app(Settings(database_url=database_url), pick_secret=lambda _: 70)
+
+
+def win(client, prefix=""):
+    location = client.post(f"{prefix}/games").headers["location"]
+    return ok(client.post(f"{location}/guesses", json={"guess": 70}))
+
+
+def assert_all_won_and_one_has_the_record(results):
+    assert [each["result"] for each in results] == ["correct"] * AT_ONCE
+    assert sum(each["server_best"] for each in results) == 1
+
+
+def test_a_mounted_app_plays_and_leaves_its_parent_alone(app):
+    parent = FastAPI()
+    parent.get("/games")(lambda: "the parent's")
+    parent.mount("/play", app)
+    with serve_privately(parent) as url, httpx.Client(base_url=url, trust_env=False) as client:
+        assert_all_won_and_one_has_the_record(at_once([partial(win, client, "/play")] * AT_ONCE))
+        own = client.get("/games?anything=goes")
+        assert (own.json(), own.headers.get("x-request-id")) == ("the parent's", None)
+        assert client.get("/nowhere").json() == {"detail": "Not Found"}
+        refused(client.get("/play/nowhere"), 404, "not_found")
+
+
+def test_a_test_client_plays_with_or_without_its_with_block(app):
+    # Outside the block, each request has a thread and an event loop of its own.
+    assert_all_won_and_one_has_the_record(at_once([partial(win, TestClient(app))] * AT_ONCE))
+    for _ in range(2):
+        with TestClient(app) as client:
+            assert win(client)["result"] == "correct"
+    assert len(ok(TestClient(app).get("/games"))["items"]) == AT_ONCE + 2
+
+
+def test_an_asgi_transport_plays(app):
+    async def win(client):
+        location = (await client.post("/games")).headers["location"]
+        return ok(await client.post(f"{location}/guesses", json={"guess": 70}))
+
+    async def main():
+        transport = httpx.ASGITransport(app)
+        async with httpx.AsyncClient(transport=transport, base_url="http://test") as client:
+            return await asyncio.gather(*(win(client) for _ in range(AT_ONCE)))
+
+    assert_all_won_and_one_has_the_record(asyncio.run(main()))
+
+
+def test_swagger_and_the_page_keep_the_prefix_of_a_mount(sqlite_url, browser):
+    parent = FastAPI()
+    parent.mount("/play", create_app(Settings(database_url=sqlite_url)))
+    with serve_privately(parent) as url, browser.new_page() as page, Api(f"{url}/play") as api:
+        page.goto(f"{url}/play")
+        page.get_by_role("button", name="Easy").click()
+        page.wait_for_url(f"{url}/play/#game=*")
+        page.get_by_role("link", name="API docs").click()
+        assert api.read(take_first_steps(page))["status"] == "won"
+
+
+def test_apps_that_nobody_closes_share_a_file_and_open_at_once(sqlite_url, tmp_path):
+    urls = [sqlite_url, sqlite_url, f"sqlite:///{tmp_path}/other.db"]
+    apps = [create_app(Settings(database_url=url), pick_secret=lambda _: 70) for url in urls]
+    results = at_once([partial(win, TestClient(app)) for app in apps])
+    assert sum(each["server_best"] for each in results) == 2
+
+
+def test_a_database_that_cannot_be_used_is_a_503_until_it_can(tmp_path, caplog):
+    app = create_app(Settings(database_url=f"sqlite:///{tmp_path}/later/highlow.db"))
+    with pytest.raises(CommandError, match="later does not exist"), TestClient(app):
+        pass
+    refused(TestClient(app).post("/games"), 503, "storage_unavailable")
+    assert "later does not exist" in caplog.text
+    (tmp_path / "later").mkdir()
+    ok(TestClient(app).post("/games"), 201)
+
+
+def test_a_clock_may_be_in_any_zone_or_none(sqlite_url):
+    noon = datetime.fromisoformat("2026-03-04T13:00+01:00")
+    for clock in (lambda: noon, lambda: noon.astimezone().replace(tzinfo=None)):
+        app = create_app(Settings(database_url=sqlite_url), clock=clock, pick_secret=lambda _: 70)
+        assert win(TestClient(app))["game"]["finished_at"] == "2026-03-04T12:00:00.000000Z"
+
+
+def test_the_guides_examples_run_and_exit_without_closing_the_app(tmp_path):
+    def run(containing, ending):
+        (block,) = [each for each in code_blocks("docs/api.md", "python") if containing in each]
+        command = [sys.executable, "-c", block + ending]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+
+    play = "from fastapi.testclient import TestClient\nprint(TestClient(app).post('/play/games'))"
+    assert "201" in run("app.mount(", play).stdout
+    result = run("pick_secret", "import pathlib\ntest_a_ranked_win(pathlib.Path())")
+    assert result.returncode == 0, result.stderr
