@@ -55,7 +55,7 @@ def fill(database_url: str, games: int, players: int) -> None:
             if game.score and game.setup.is_ranked:
                 _enter(Win.of(game), owner, bests, records)
             row = row_of(game) | {"player_id": owner}
-            del row["points"]
+            del row["points"], row["day"]
             yield row
 
     with transaction(url, writes=True) as connection:

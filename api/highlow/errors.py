@@ -126,7 +126,7 @@ class GameInProgress(Refusal):
 
 
 class NoHintLeft(Refusal):
-    """No hint is left: all three are taken, or only one number remains. Make a guess."""
+    """No hint is left: all three are taken, one number remains, or it is a daily game."""
 
     status, code = 409, "no_hint_left"
 

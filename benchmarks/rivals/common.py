@@ -48,6 +48,7 @@ def new_game(game_id: str, secret: int, nonce: str, created_at: datetime) -> dic
         "created_at": created_at,
         "finished_at": None,
         "elapsed_seconds": 0.0,
+        "day": None,
     }
 
 

@@ -30,9 +30,13 @@ def test_an_upgraded_database_goes_to_postgresql_and_back_unchanged(
     original = serve(sqlite_url)
     for player in (PLAYER, None, original.sign_up("李雷")):
         world.win(original, player, 5)
+    world.secret = ok(original.get("/daily"))["min"]
+    daily = ok(original.post("/daily", headers=bearer(PLAYER)), 201)
+    original.play(daily, [world.secret], PLAYER)
     for source, target in ((sqlite_url, postgres_url), (postgres_url, back)):
         assert " and 2 players from " in on(source, "copy", target).stdout
     answers = every_answer(original)
+    assert answers["/daily"]["streak"] == 1
     for api in map(serve, (postgres_url, back)):
         assert every_answer(api) == answers
         assert ok(api.guess({"id": OPEN}, 0, PLAYER))["result"] == "correct"

@@ -6,6 +6,7 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import openpyxl
 import pexpect
 import pytest
 
@@ -85,6 +86,9 @@ def test_ctrl_c_while_a_command_waits_for_a_lock_changes_nothing(api, database_u
         (["players", "rename", "Sam"], "Missing argument"),
         (["players", "remove", "Sam", "Lee"], "extra argument"),
         (["players", "list", "--cvs"], "--cvs"),
+        (["players", "list", "--output", "class.xls"], "ends in .csv or .xlsx"),
+        (["players", "list", "--csv", "--output", "class.xlsx"], "ends in .csv."),
+        (["players", "list", "--output", "nowhere/class.csv"], "No such file or directory"),
         (["games", "remove", "\x1b[2J\udcff"], "No game has the id '\\x1b"),
         (["prune", "--idle-days", "soon"], "--idle-days"),
         (["copy", "copy.db"], "sqlite:///"),
@@ -136,16 +140,18 @@ def test_players_are_listed_with_the_figures_of_their_statistics(api, world, dat
     api.play(api.start(sam), [1], sam)
     skill = {level: item["skill"] for level, item in api.stats(sam).items()}
     assert on(database_url, "players", "list").stdout.splitlines() == [
-        f"{'id':32}  name  difficulty  played  won  win_rate  average_score  best_score  skill",
+        f"{'id':32}  name  difficulty  played  won  win_rate  average_score  best_score  skill"
+        "  unfinished",
         f"{sam['id']}  Sam   easy        3       2    0.6667    1.5            1           "
-        f"{skill['easy']}",
+        f"{skill['easy']:<5}  1",
         f"{sam['id']}  Sam   hard        1       1    1         2              2           "
-        f"{skill['hard']}",
-        f"{lee['id']}  李雷  -           0       0    -         -              -           -",
+        f"{skill['hard']:<5}  0",
+        f"{lee['id']}  李雷  -           0       0    -         -              -           -"
+        "      0",
     ]
 
 
-def test_the_csv_opens_in_excel_and_names_stay_text(sqlite_api, sqlite_url):
+def test_the_csv_opens_in_excel_and_names_stay_text(sqlite_api, sqlite_url, tmp_path):
     cells = {"=1+1": "'=1+1", "@x": "'@x", "007": "'007", "a;=1": "a;'=1"}
     cells |= {name: name for name in ('Zoë, "Z"', "سارة", "Jo-Ann")}
     for name in cells:
@@ -156,6 +162,24 @@ def test_the_csv_opens_in_excel_and_names_stay_text(sqlite_api, sqlite_url):
     rows = list(csv.DictReader(io.StringIO(output.decode("utf-8-sig"))))
     assert {row["name"] for row in rows} == set(cells.values())
     assert pick(rows[0], "difficulty played skill") == ("", "0", "")
+    on(sqlite_url, "players", "list", "--output", tmp_path / "class.CSV")
+    assert (tmp_path / "class.CSV").read_bytes() == output
+
+
+def test_in_a_workbook_numbers_are_numbers_and_names_are_text(
+    sqlite_api, sqlite_url, world, tmp_path
+):
+    api, file = sqlite_api, tmp_path / "class.xlsx"
+    names = {"=1+1", "{=1+1}", "007", "1e5", "https://a.test", "<r>a & b</r>", "Zoë 李雷"}
+    for name in names:
+        world.win(api, player := api.sign_up(name), 2)
+        api.play(api.start(player), [1], player)
+    assert on(sqlite_url, "players", "list", "--output", file).stdout.startswith("Wrote 7 rows")
+    header, *rows = openpyxl.load_workbook(file).active.rows
+    assert [cell.value for cell in header[-2:]] == ["skill", "unfinished"]
+    cells = {(row[1].value, row[1].data_type, row[1].hyperlink) for row in rows}
+    assert cells == {(name, "s", None) for name in names}
+    assert [cell.value for cell in rows[0][2:]] == ["easy", 2, 1, 0.5, 2, 2, 0, 1]
 
 
 def test_the_exact_name_wins_over_one_that_a_newer_unicode_folds_it_into(api, database_url):

@@ -3,7 +3,9 @@
 import os
 import subprocess
 
-from tests.support.api import ROOT
+import pytest
+
+from tests.support.api import ROOT, bearer, ok
 from tests.support.docs import example
 from tests.support.environments import install_apart
 
@@ -28,14 +30,37 @@ def test_a_typescript_client_plays_a_game(sqlite_api, node_folder, program):
     assert "Correct!" in quietly(program("node"), "play.js", cwd=node_folder)
 
 
-def test_a_python_client_plays_a_game(sqlite_api, tmp_path):
+READ_LISTS = """
+from highlow_client import AuthenticatedClient
+from highlow_client.api.games import list_games
+from highlow_client.api.players import list_my_games
+with AuthenticatedClient("{url}", "{token}") as client:
+    for route in (list_games, list_my_games):
+        print([game.min_ for game in route.sync(client=client).items][-1])
+"""
+
+
+@pytest.fixture(scope="module")
+def tools(tmp_path_factory):
     # The generator caps the versions of httpx and typer, so it gets an environment of its own.
-    tools = install_apart(tmp_path / "env", "openapi-python-client==0.29.1")
+    return install_apart(tmp_path_factory.mktemp("env"), "openapi-python-client==0.29.1")
+
+
+@pytest.mark.parametrize(
+    "document", [DOCUMENT, ROOT / "tests/promises/openapi-1.1.0.json"], ids=["current", "1.1"]
+)
+def test_a_python_client_plays_and_reads_daily_games(sqlite_api, world, tmp_path, tools, document):
+    api, sam = sqlite_api, sqlite_api.sign_up()
+    world.secret = ok(api.get("/daily"))["min"]
+    api.halve(ok(api.post("/daily", headers=bearer(sam)), 201), sam)
+    world.wait(seconds=1)
     quietly(
-        *(tools / "openapi-python-client", "generate", "--path", DOCUMENT),
+        *(tools / "openapi-python-client", "generate", "--path", document),
         *("--meta", "none", "--fail-on-warning"),
         cwd=tmp_path,
         env=os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"},
     )
     script = example("docs/api.md", "python", sqlite_api, "highlow_client")
     assert "Correct!" in quietly(tools / "python", "-c", script, cwd=tmp_path)
+    script = READ_LISTS.format(url=api.url, token=sam["token"])
+    assert quietly(tools / "python", "-c", script, cwd=tmp_path).split() == [str(world.secret)] * 2

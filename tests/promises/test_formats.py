@@ -13,6 +13,7 @@ from tests.support.backstage import execute, transaction
 SAM, WON, OPEN = "a" * 32, "b" * 32, "c" * 32
 TOKEN = "hl_kept-from-then"
 START, END = "2026-12-31 23:59:50.000000", "2026-12-31 23:59:59.500000"
+DAILY, EARLIER = "e" * 32, "2026-12-28 08:00:00.000000"
 BOARDS = ("easy/all", "easy/2026-W53", "easy/2026-12-31")
 
 FORMAT_0001 = [
@@ -42,7 +43,13 @@ FORMAT_0002[1] = FORMAT_0001[1].replace(
     "games (id, player_id, difficulty, min, max, max_attempts, secret, nonce, created_at, moves,"
     " moved_at, status, score, finished_at)",
 )
-FORMATS = {"0001": FORMAT_0001, "0002": FORMAT_0002}
+FORMAT_0003 = [
+    *FORMAT_0002,
+    f"""INSERT INTO games VALUES
+    ('{DAILY}', '{SAM}', 'custom', 650, 680, 5, 655, 'n', '{EARLIER}', '[665, 655]',
+        '{EARLIER}', 'won', 2, '{EARLIER}', NULL, '2026-12-28')""",
+]
+FORMATS = {"0001": FORMAT_0001, "0002": FORMAT_0002, "0003": FORMAT_0003}
 
 
 def store_format(database_url, revision):
@@ -67,7 +74,10 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
     world.now = datetime(2026, 12, 31, 23, 59, 59, 900_000, tzinfo=UTC)
     api, sam = serve(database_url), {"id": SAM, "token": TOKEN}
 
-    gave_up, won = api.walk("/games")
+    gave_up, won, *daily = api.walk("/games")
+    days = [None, None, "2026-12-28"] if revision >= "0003" else [None, None]
+    assert [game["day"] for game in (gave_up, won, *daily)] == days
+    assert ok(api.get("/daily", headers=bearer(sam)))["longest_streak"] == len(daily)
     assert pick(gave_up, "status secret player") == ("gave_up", 9, None)
     assert pick(won, "score elapsed_seconds finished_at") == (4, 9.5, "2026-12-31T23:59:59.500000Z")
     assert won["hints"][1]["remaining"] == {"min": 52, "max": 74, "step": 2, "count": 12}

@@ -1,7 +1,8 @@
 """SQLite has no statistics to go by, so a new index can lure a query into a scan."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from functools import partial
 
 import pytest
 from sqlalchemy import Engine, event
@@ -38,6 +39,30 @@ def test_a_page_of_games_is_read_in_order_from_its_index(sqlite_url, by, filters
         plan = " ".join(row[3] for row in driver.execute(f"EXPLAIN QUERY PLAN {statements[0]}"))
     assert f"games USING INDEX {index} " in plan
     assert "TEMP B-TREE" not in plan
+
+
+@pytest.mark.parametrize(
+    ("query", "index"),
+    [
+        (games.count_played, "games_results"),
+        (games.daily_results, "games_daily"),
+        (partial(games.find_daily, day=date(2026, 1, 1)), "games_daily"),
+    ],
+)
+def test_statistics_and_daily_games_read_no_other_game(sqlite_url, query, index):
+    migrate(parse_url(sqlite_url))
+    with transaction(sqlite_url) as connection:
+        driver, statements = connection.connection.driver_connection, []
+        driver.set_trace_callback(statements.append)
+        query(connection, Player("id", "Sam", None))
+        plan = " ".join(row[3] for row in driver.execute(f"EXPLAIN QUERY PLAN {statements[0]}"))
+        program = driver.execute(f"EXPLAIN {statements[0]}").fetchall()
+        (table,) = driver.execute("SELECT rootpage FROM sqlite_master WHERE name = 'games'")
+    assert f"INDEX {index} (player_id=?" in plan
+    assert "TEMP B-TREE" not in plan
+    if query is games.count_played:  # No column is read through a cursor on the table itself.
+        cursors = [step[2] for step in program if step[1] == "OpenRead" and step[3] == table[0]]
+        assert [step for step in program if step[1] == "Column" and step[2] in cursors] == []
 
 
 def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sqlite_url):

@@ -180,6 +180,14 @@ def test_an_ending_that_changes_no_score_waits_for_no_other(serve, postgres_url,
         refused(api.guess(game, 70, sam), 503, "storage_unavailable")
 
 
+def test_two_requests_at_once_give_a_player_one_daily_game(api, race):
+    day = ok(api.get("/daily"))["day"]
+    for _ in range(ROUNDS):
+        responses = race([call("POST", "/daily", api.sign_up(), day=day)] * 2)
+        assert sorted(each.status_code for each in responses) == [200, 201]
+        assert len({each.json()["id"] for each in responses}) == 1
+
+
 def test_one_name_goes_to_one_player(api, race):
     for number in range(ROUNDS):
         claims = [

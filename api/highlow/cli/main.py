@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from highlow.cli.play import play
-from highlow.errors import HighlowError
+from highlow.errors import CommandError, HighlowError
 from highlow.pasted import fold, unwrap
 from highlow.rules.messages import count_of
 
@@ -124,16 +124,31 @@ def prune(
 
 @players.command("list")
 def list_players(
-    as_csv: Annotated[bool, typer.Option("--csv", help="For a spreadsheet.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print it as CSV.")] = False,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a .xlsx or .csv file instead.")
+    ] = None,
     database_url: DatabaseUrl = None,
 ) -> None:
     """Print each player's results at each ranked difficulty."""
     from highlow.cli import results
     from highlow.storage.admin import export
 
+    suffixes = [".csv"] if as_csv else list(results.FORMATS)
+    if output and output.suffix.lower() not in suffixes:
+        raise CommandError(f"--output takes a file whose name ends in {' or '.join(suffixes)}.")
     with _existing_database(database_url) as url:
         found = export.find_results(url)
-    (results.print_csv if as_csv else results.print_table)(found)
+    if output:
+        try:
+            output.expanduser().write_bytes(results.FORMATS[output.suffix.lower()](found))
+        except OSError as error:
+            raise CommandError(f"Cannot write {output}: {error.strerror}.") from None
+        print(f"Wrote {count_of(len(found), 'row')} to {output}.")
+    elif as_csv:
+        sys.stdout.buffer.write(results.as_csv(found))
+    else:
+        print(results.as_table(found))
 
 
 @players.command()

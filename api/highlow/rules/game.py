@@ -128,7 +128,7 @@ class Game:
 
     @property
     def hints_left(self) -> int:
-        if self.is_over or len(self.progress.remaining) == 1:
+        if self.is_over or self.setup.day or len(self.progress.remaining) == 1:
             return 0
         return HINTS_PER_GAME - len(self.progress.hints)
 

@@ -93,6 +93,7 @@ class Statistics:
 
     difficulty: Difficulty
     played: int
+    unfinished: int
     wins_by_score: Mapping[int, int]
     best: Win | None
     skill: Skill | None

@@ -1,6 +1,7 @@
 """What a game is played with: a difficulty, a range and a number of attempts."""
 
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 
 from highlow.errors import Fault, InvalidRequest
@@ -26,6 +27,7 @@ class Setup:
     min: int = 1
     max: int = 100
     max_attempts: int | None = None
+    day: date | None = None  # Only a daily game has one.
 
     @property
     def numbers(self) -> range:
@@ -56,7 +58,7 @@ def choose_setup(
         difficulty = Difficulty.CUSTOM if chosen or secret is not None else Difficulty.EASY
     if difficulty in RANKED:
         return _ranked(RANKED[difficulty], secret, chosen)
-    return _custom(Setup(difficulty, **chosen), secret)
+    return _custom(Setup(difficulty, **chosen, day=None), secret)
 
 
 def _ranked(setup: Setup, secret: int | None, chosen: dict[str, int]) -> Setup:

@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from highlow.errors import PlayerNotFound
+from highlow.rules.game import Status
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
@@ -50,11 +51,16 @@ async def statistics(context: Context, player_id: str) -> tuple[Player, list[Sta
         counts = games.count_played(connection, player)
         items = []
         for difficulty in RANKED:
-            by_score = {score: n for (level, score), n in counts.items() if level == difficulty}
-            won = {score: n for score, n in by_score.items() if score is not None}
-            played = sum(by_score.values())
+            rows = [row for row in counts if row.difficulty == difficulty]
             items.append(
-                Statistics(difficulty, played, won, best.get(difficulty), skill.get(difficulty))
+                Statistics(
+                    difficulty,
+                    played=sum(row.games for row in rows),
+                    unfinished=sum(row.games for row in rows if row.status == Status.IN_PROGRESS),
+                    wins_by_score={row.score: row.games for row in rows if row.score},
+                    best=best.get(difficulty),
+                    skill=skill.get(difficulty),
+                )
             )
         return player, items
 

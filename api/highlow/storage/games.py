@@ -1,12 +1,13 @@
 """Reading and writing games. A game is one row, which is always read whole."""
 
 from collections.abc import Collection, Sequence
+from datetime import date
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, tuple_, update
 
 from highlow.rules import skill
-from highlow.rules.game import HINTS_PER_GAME, Game
+from highlow.rules.game import HINTS_PER_GAME, Game, Status
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty, Setup
 from highlow.storage.pages import GamePosition, Page
@@ -17,7 +18,7 @@ _LONGEST_RANKED_GAME = 100 + HINTS_PER_GAME
 
 GAMES = select(
     *games.c["id", "secret", "nonce", "created_at", "moves", "moved_at", "player_id"],
-    *games.c["difficulty", "min", "max", "max_attempts"],
+    *games.c["difficulty", "min", "max", "max_attempts", "day"],
     players.c.name.label("player_name"),
     players.c.created_at.label("player_created_at"),
 ).select_from(games.outerjoin(players))
@@ -37,7 +38,7 @@ _UPDATE = update(games).where(games.c.id == bindparam("game_id"))
 
 def game_from(row: Row[*tuple[Any, ...]]) -> Game:
     """The game in a row of `GAMES`."""
-    setup = Setup(Difficulty(row.difficulty), row.min, row.max, row.max_attempts)
+    setup = Setup(Difficulty(row.difficulty), row.min, row.max, row.max_attempts, row.day)
     player = row.player_id and Player(row.player_id, row.player_name, row.player_created_at)
     moves = tuple(row.moves)
     return Game(row.id, setup, row.secret, row.nonce, player, row.created_at, moves, row.moved_at)
@@ -51,6 +52,7 @@ def row_of(game: Game) -> dict[str, Any]:
         "min": game.setup.min,
         "max": game.setup.max,
         "max_attempts": game.setup.max_attempts,
+        "day": game.setup.day,
         "secret": game.secret,
         "nonce": game.nonce,
         "created_at": game.created_at,
@@ -72,6 +74,18 @@ def _changing_columns(game: Game) -> dict[str, Any]:
 def find(connection: Connection, game_id: str) -> Game | None:
     row = connection.execute(_FIND, {"game_id": game_id}).first()
     return game_from(row) if row else None
+
+
+def find_daily(connection: Connection, player: Player, day: date) -> Game | None:
+    query = GAMES.where(games.c.player_id == player.id, games.c.day == day)
+    row = connection.execute(query).first()
+    return game_from(row) if row else None
+
+
+def daily_results(connection: Connection, player: Player) -> dict[date, Status]:
+    query = select(games.c.day, games.c.status).where(games.c.player_id == player.id)
+    rows = connection.execute(query.where(games.c.day.is_not(None)))
+    return {day: Status(status) for day, status in rows}
 
 
 def lock(connection: Connection, ids: Collection[str], *, skip_locked: bool) -> dict[str, Game]:
@@ -118,14 +132,14 @@ def newest_first(
     return Page(found, None)
 
 
-def count_played(connection: Connection, player: Player) -> dict[tuple[str, int | None], int]:
-    """How many of a player's games have a move, by difficulty and score."""
-    query = (
-        select(games.c.difficulty, games.c.score, func.count())
-        .where(games.c.player_id == player.id, games.c.moved_at.is_not(None))
-        .group_by(games.c.difficulty, games.c.score)
-    )
-    return {(difficulty, score): count for difficulty, score, count in connection.execute(query)}
+def count_played(
+    connection: Connection, player: Player
+) -> Sequence[Row[str, str, int | None, int]]:
+    """How many ranked games a player has played, for each difficulty, status and score."""
+    kind = games.c["difficulty", "status", "score"]
+    query = select(games.c.difficulty, games.c.status, games.c.score, func.count().label("games"))
+    query = query.where(games.c.player_id == player.id, games.c.points.is_not(None))
+    return connection.execute(query.group_by(*kind)).all()
 
 
 def count_owned(connection: Connection, player: Player) -> int:

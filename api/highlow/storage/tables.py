@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import (
     JSON,
     Column,
+    Date,
     DateTime,
     Dialect,
     ForeignKey,
@@ -31,7 +32,7 @@ class UtcTime(TypeDecorator[datetime]):
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
-# Compared byte by byte, as in SQLite, whatever the locale of the PostgreSQL server.
+# Keys are compared byte by byte, as in SQLite, whatever the locale of the PostgreSQL server.
 Key = Text().with_variant(Text(collation="C"), "postgresql")
 
 metadata = MetaData(
@@ -43,8 +44,9 @@ metadata = MetaData(
 )
 
 
-def _partial_index(name: str, *columns: str, where: str) -> Index:
-    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+def _partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    condition = text(where)
+    return Index(name, *columns, unique=unique, sqlite_where=condition, postgresql_where=condition)
 
 
 players = Table(
@@ -58,6 +60,7 @@ players = Table(
 )
 
 _FINISHED, _OWNED = "finished_at IS NOT NULL", "player_id IS NOT NULL"
+_PLAYED = "points IS NOT NULL"
 
 games = Table(
     "games",
@@ -77,18 +80,19 @@ games = Table(
     Column("status", Key, nullable=False),
     Column("score", Integer),
     Column("finished_at", UtcTime),
-    # An exact fraction, such as "10/3". Null unless it is a player's ranked game with a move.
+    # This is an exact fraction, such as "10/3". Only a player's ranked game with a move has one.
     Column("points", Text),
-    # Partial, so that a guest's game joins no index but its key until it ends.
+    Column("day", Date),  # Only a daily game has one.
+    # The indexes are partial, so that a guest's game is in none of them until it ends.
     _partial_index("games_finished", "finished_at", "id", where=_FINISHED),
     _partial_index("games_finished_at_level", "difficulty", "finished_at", "id", where=_FINISHED),
     _partial_index("games_started_by", "player_id", "created_at", "id", where=_OWNED),
     _partial_index(
         "games_finished_by", "player_id", "finished_at", "id", where=f"{_OWNED} AND {_FINISHED}"
     ),
-    _partial_index(
-        "games_played_by", "player_id", "difficulty", "created_at", "id", where="points IS NOT NULL"
-    ),
+    _partial_index("games_played_by", "player_id", "difficulty", "created_at", "id", where=_PLAYED),
+    _partial_index("games_results", "player_id", "difficulty", "status", "score", where=_PLAYED),
+    _partial_index("games_daily", "player_id", "day", where="day IS NOT NULL", unique=True),
     _partial_index("games_won", "difficulty", "score", "finished_at", where="score IS NOT NULL"),
 )
 
@@ -109,7 +113,7 @@ bests = Table(
     Column("board", Key, primary_key=True),
     Column("score", Integer, nullable=False),
     Column("finished_at", UtcTime, nullable=False),
-    # Not a foreign key: deleting a game would scan this table.
+    # This is not a foreign key, because deleting any game would then scan this table.
     Column("game_id", Key, nullable=False),
     Index("bests_ranked", "board", "score", "finished_at", "game_id"),
 )
@@ -119,7 +123,7 @@ skills = Table(
     metadata,
     Column("player_id", Key, ForeignKey("players.id"), primary_key=True),
     Column("difficulty", Key, primary_key=True),
-    # 100 less the skill: a page can go on from a row only if all its keys sort one way.
+    # This is 100 minus the skill, because keyset pagination needs all keys to sort one way.
     Column("shortfall", Integer, nullable=False),
     Column("since", UtcTime, nullable=False),
     Index("skills_ranked", "difficulty", "shortfall", "since", "player_id"),

@@ -70,6 +70,12 @@ def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
             examples(name)
         ):
             tell(name, example)
+    tell("get_daily", "not_started")
+    assert ok(api.get("/daily")) == examples("get_daily")["as_a_guest"]
+    world.secret = examples("get_daily")["as_a_guest"]["min"]
+    for _ in ("new", "sent again"):
+        tell("start_daily_game", "todays_game")
+    tell("get_daily", "started")
     player = tell("replace_token", "new_token")
     tell("create_player", "name_taken", {"name": "Sam"})
     tell("rename_me", "renamed", {"name": "Robin"})
@@ -77,7 +83,7 @@ def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
     ids_shown = set(
         re.findall(r'"(?:game_)?id": "(\w+)"', json.dumps([*map(examples, OPERATIONS)]))
     )
-    assert len(ids_shown) == 2  # One player and one game.
+    assert len(ids_shown) == 3  # One player, their ranked game and their daily game.
 
 
 def test_the_example_of_an_invalid_request_is_a_real_one(shared_api):

@@ -43,6 +43,7 @@ def test_a_new_game_has_every_field_and_no_secret(shared_api):
         "player": None,
         "created_at": "2026-03-04T12:00:00.000000Z",
         "finished_at": None,
+        "day": None,
         "elapsed_seconds": 0,
     }
 

@@ -21,6 +21,7 @@ class Result(NamedTuple):
     average_score: float | None
     best_score: int | None
     skill: int | None
+    unfinished: int
 
 
 def find_results(url: URL) -> list[Result]:
@@ -28,6 +29,7 @@ def find_results(url: URL) -> list[Result]:
         select(
             *games.c["player_id", "difficulty"],
             func.count().label("played"),
+            func.count().filter(games.c.status == "in_progress").label("unfinished"),
             func.count(games.c.score).label("won"),
             func.sum(games.c.score).label("total_score"),
             func.min(games.c.score).label("best_score"),
@@ -51,6 +53,7 @@ def find_results(url: URL) -> list[Result]:
             average_score=row.total_score / row.won if row.won else None,
             best_score=row.best_score,
             skill=row.skill,
+            unfinished=row.unfinished or 0,
         )
         for row in rows
     ]

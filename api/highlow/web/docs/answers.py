@@ -1,4 +1,4 @@
-"""Swagger's example answers. They tell one game, through the code that makes real answers."""
+"""Swagger's example answers. They follow one player, through the code that makes real answers."""
 
 import hashlib
 from dataclasses import asdict, replace
@@ -7,10 +7,12 @@ from datetime import UTC, datetime, timedelta
 from pydantic import BaseModel
 
 from highlow.rules import skill
+from highlow.rules.daily import daily_setup
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Honours, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
+from highlow.services.daily import Daily
 from highlow.services.play import Outcome
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.pages import Page
@@ -32,6 +34,8 @@ _STARTED = Game(_hex("game")[:32], RANKED[_EASY], 70, _hex("n")[:32], _SAM, _at(
 _GUESSED = _STARTED.guess(50, _at(10))
 _HINTED = _GUESSED.take_hint(None, _at(15))
 _WON = _HINTED.guess(90, _at(20)).guess(70, _at(25))
+_TODAY = daily_setup(_at(0).date())
+_DAILY = Game(_hex("daily")[:32], _TODAY, _TODAY.min + 20, _hex("nonce")[:32], _SAM, _at(25))
 
 
 def example_answers() -> dict[str, dict[str, BaseModel]]:
@@ -40,8 +44,8 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
     standing = skill.Skill(
         _SAM, _EASY, skill.skill(filter(None, [skill.points(_WON)])), win.finished_at
     )
-    statistics = [Statistics(level, 0, {}, None, None) for level in RANKED]
-    statistics[0] = Statistics(_EASY, 1, {win.score: 1}, win, standing)
+    statistics = [Statistics(level, 0, 0, {}, None, None) for level in RANKED]
+    statistics[0] = Statistics(_EASY, 1, 0, {win.score: 1}, win, standing)
     skills = Standings(Page([Ranked(1, standing)], None), Ranked(1, standing), 1)
     wins = Standings(Page([Ranked(1, win)], None), Ranked(1, win), 1)
     page, robin = games.GamePage.of([_WON], None, _at(25)), replace(_SAM, name="Robin")
@@ -66,6 +70,12 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
         },
         "review_game": {"after_the_win": games.Review.of(_WON)},
         "list_difficulties": {"all": games.Difficulties.of()},
+        "get_daily": {
+            "not_started": games.Daily.of(Daily(_TODAY, None, 0, 0), _at(25)),
+            "started": games.Daily.of(Daily(_TODAY, _DAILY, 0, 0), _at(25)),
+            "as_a_guest": games.Daily.of(Daily(_TODAY), _at(25)),
+        },
+        "start_daily_game": {"todays_game": games.Game.of(_DAILY, _at(25))},
         "get_skill_leaderboard": {"after_the_win": scores.SkillLeaderboard.of(_EASY, skills, None)},
         "get_leaderboard": {
             "after_the_win": scores.Leaderboard.of(Board(_EASY, Period.ALL, _at(25)), wins, None)

@@ -18,7 +18,7 @@ From nothing to a place on the skill board, under **first steps** below. Open a 
 4. **Read a skill board.** Your row is under `me`. Each game that you play well adds up to ten.
 
 To play as a guest, skip the first step. To use a token that you have, press **Authorize**. The
-example answers all tell one game, of Sam's.
+example answers all tell of one player, Sam.
 
 Every error is `application/problem+json`, with a `code` for programs and a `detail` for people.
 Ignore fields that you do not know: later releases add, and never rename or remove.
@@ -27,6 +27,7 @@ Ignore fields that you do not know: later releases add, and never rename or remo
 TAGS = [
     {"name": FIRST_STEPS, "description": "The shortest way to the skill board."},
     {"name": "games", "description": "Start, play and review."},
+    {"name": "daily", "description": "One game a day, with a streak and a result to share."},
     {"name": "scores", "description": "Boards, records and statistics."},
     {"name": "players", "description": "Your own account. Removing it comes last."},
     {"name": "health", "description": "For load balancers and monitors."},
@@ -34,6 +35,7 @@ TAGS = [
 
 _HEADERS = {
     ("create_game", "201"): ("Location", "string", "The path of the new game."),
+    ("start_daily_game", "201"): ("Location", "string", "The path of the new game."),
     (None, "401"): ("WWW-Authenticate", "string", "A `Bearer` challenge, as in RFC 6750."),
     (None, "429"): ("Retry-After", "integer", "Seconds to wait."),
     (None, "503"): ("Retry-After", "integer", "Seconds to wait."),

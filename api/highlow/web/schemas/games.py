@@ -1,7 +1,7 @@
 """Games, the results of moves, and reviews."""
 
 from dataclasses import asdict
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field
@@ -9,8 +9,10 @@ from typing_extensions import TypedDict  # Pydantic needs this one before Python
 
 from highlow.rules import clues, messages, odds
 from highlow.rules import game as rules
+from highlow.rules.daily import share_text
 from highlow.rules.review import Grade, GradedGuess, accuracy, review
 from highlow.rules.setup import RANKED, Difficulty, Setup
+from highlow.services import daily
 from highlow.services.play import Outcome
 from highlow.web.schemas.players import Player, Time
 
@@ -50,7 +52,7 @@ class Difficulties(BaseModel):
         return cls(items=[DifficultyInfo.of(setup) for setup in RANKED.values()])
 
 
-# A dict, unlike its neighbours: a game has many, and a model is slow to build.
+# This is a dict and not a model, because a game has many and a model is slow to build.
 class Guess(TypedDict):
     attempt: int
     guess: int
@@ -99,6 +101,7 @@ class Game(BaseModel):
     created_at: Time
     finished_at: Time | None
     elapsed_seconds: float
+    day: date | None = Field(description="`null` unless it is a daily game.")
 
     @classmethod
     def of(cls, game: rules.Game, now: datetime) -> Self:
@@ -128,6 +131,7 @@ class Game(BaseModel):
             created_at=game.created_at,
             finished_at=game.finished_at,
             elapsed_seconds=game.elapsed_seconds(now),
+            day=setup.day,
         )
 
 
@@ -138,6 +142,29 @@ class GamePage(BaseModel):
     @classmethod
     def of(cls, games: list[rules.Game], next_cursor: str | None, now: datetime) -> Self:
         return cls(items=[Game.of(game, now) for game in games], next_cursor=next_cursor)
+
+
+class Daily(BaseModel):
+    """A day's game. With no token, the last three fields are `null`."""
+
+    day: date
+    min: int
+    max: int
+    max_attempts: int
+    game: Game | None = Field(description="The caller's game for this day, once started.")
+    streak: int | None = Field(
+        description="The days won in a row up to `day`, or to the day before until its game ends."
+    )
+    longest_streak: int | None
+
+    @classmethod
+    def of(cls, found: daily.Daily, now: datetime) -> Self:
+        return cls(
+            **asdict(found.setup),
+            game=Game.of(found.game, now) if found.game else None,
+            streak=found.streak,
+            longest_streak=found.longest_streak,
+        )
 
 
 class GuessResult(BaseModel):
@@ -207,10 +234,16 @@ class Review(BaseModel):
     game_id: str
     accuracy: Rounded | None = Field(description="The share graded `best`; `null` with no guess.")
     moves: list[ReviewedGuess]
+    share: str | None = Field(description="A daily game's result to pass on; `null` for others.")
 
     @classmethod
     def of(cls, game: rules.Game) -> Self:
         graded = review(game)
         moves = [ReviewedGuess.of(each) for each in graded]
-        share = accuracy(graded)
-        return cls(game_id=game.id, accuracy=None if share is None else float(share), moves=moves)
+        best = accuracy(graded)
+        return cls(
+            game_id=game.id,
+            accuracy=None if best is None else float(best),
+            moves=moves,
+            share=share_text(game),
+        )

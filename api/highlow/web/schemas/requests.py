@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
 from enum import StrEnum
 from typing import Annotated
 
@@ -9,7 +11,7 @@ from fastapi import Path
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
-from highlow.pasted import fold, visible
+from highlow.pasted import clean, fold, visible
 from highlow.rules.game import Status
 from highlow.rules.scores import Period
 from highlow.rules.setup import MAX_ATTEMPTS, MAX_BOUND, Difficulty
@@ -30,6 +32,14 @@ def _whole_number(value: object) -> int:
         if match := _DIGITS.fullmatch(text):
             return int(match[1])
     raise ValueError("Must be a whole number, such as 50")
+
+
+def _iso_date(value: object) -> date:
+    """Pydantic would also read a number, as seconds since 1970."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return date.fromisoformat(clean(value))
+    raise ValueError("Must be a date, written YYYY-MM-DD")
 
 
 def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
@@ -73,6 +83,12 @@ class NewGameRequest(Fields):
         None, description="By default no limit, or 1,000 if the range has more numbers than that."
     )
     secret: Bound | None = Field(None, description="The number to guess, by default a random one.")
+
+
+class DailyRequest(Fields):
+    day: Annotated[date, BeforeValidator(_iso_date)] | None = Field(
+        None, description="Today's date where the player is. By default, today's in UTC."
+    )
 
 
 class GuessRequest(Fields):

@@ -128,6 +128,7 @@ class ScoreCount(BaseModel):
 class DifficultyStats(BaseModel):
     difficulty: Difficulty
     played: int = Field(description="Games that are finished or have a move.")
+    unfinished: int = Field(description="The played games that have not ended.")
     won: int
     win_rate: Rounded | None
     average_score: Rounded | None = Field(description="Over the wins.")
@@ -141,6 +142,7 @@ class DifficultyStats(BaseModel):
         return cls(
             difficulty=statistics.difficulty,
             played=statistics.played,
+            unfinished=statistics.unfinished,
             won=statistics.won,
             win_rate=statistics.win_rate,
             average_score=statistics.average_score,

@@ -1,0 +1,49 @@
+"""The daily game. Once started, it is played and reviewed like any other."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Query, Request, Response
+
+from highlow.errors import InvalidToken, RateLimited
+from highlow.services import daily
+from highlow.web.dependencies import Address, Context, Token
+from highlow.web.docs import examples
+from highlow.web.http import BAD_BODY, LenientRoute, problems
+from highlow.web.schemas.games import Daily, Game
+from highlow.web.schemas.requests import DailyRequest
+
+router = APIRouter(prefix="/daily", tags=["daily"], route_class=LenientRoute)
+
+_RESENT = {"model": Game, "description": "The game that the player has for that day."}
+
+
+@router.get("", summary="Read the daily game", responses=problems(InvalidToken))
+async def get_daily(
+    query: Annotated[DailyRequest, Query()], token: Token, context: Context
+) -> Daily:
+    """The day's range and attempts. With a token, also your game for that day and your streak."""
+    return Daily.of(await daily.get(context, token, query.day), context.now())
+
+
+@router.post(
+    "",
+    summary="Start the daily game",
+    status_code=201,
+    responses={200: _RESENT, **problems(*BAD_BODY, InvalidToken, RateLimited)},
+)
+async def start_daily_game(
+    body: Annotated[DailyRequest, Body(openapi_examples=examples(today_in_utc={}))],
+    token: Token,
+    address: Address,
+    request: Request,
+    response: Response,
+    context: Context,
+) -> Game:
+    """A player has one game a day, so a resend is safe. A guest gets a new one each time. There
+    are no hints, and just enough attempts for halving to win."""
+    game, is_new, _ = await daily.start(context, token, address, body.day)
+    if is_new:
+        response.headers["Location"] = f"{request.scope['root_path']}/games/{game.id}"
+    else:
+        response.status_code = 200
+    return Game.of(game, context.now())

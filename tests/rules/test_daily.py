@@ -1,0 +1,58 @@
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from highlow.rules.daily import daily_setup, share_text
+from highlow.rules.game import Game, Status
+from highlow.rules.review import Grade, review
+from highlow.rules.setup import choose_setup
+
+MONDAY, NOW = date(2026, 12, 28), datetime(2026, 12, 28, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("day", "wanted"),
+    [
+        ("2026-12-25", (2862, 3372, 9)),
+        ("2026-12-27", (4681, 6727, 11)),
+        ("2026-12-28", (650, 680, 5)),
+    ],
+)
+def test_a_days_setup_never_changes(day, wanted):
+    setup = daily_setup(date.fromisoformat(day))
+    assert (setup.min, setup.max, setup.max_attempts) == wanted
+
+
+def test_every_day_of_ten_years_is_a_valid_custom_game_with_no_attempt_to_spare():
+    for day in (MONDAY + timedelta(days=each) for each in range(3653)):
+        setup = daily_setup(day)
+        custom = choose_setup(min=setup.min, max=setup.max, max_attempts=setup.max_attempts)
+        assert (custom.difficulty, custom.numbers) == (setup.difficulty, setup.numbers)
+        assert 1 <= setup.min <= 5000
+        assert 5 <= setup.max_attempts <= 11
+        assert len(setup.numbers) == 2**setup.max_attempts - 1
+
+
+@pytest.mark.parametrize("weekday", range(7))
+def test_halving_wins_against_every_secret_with_only_best_guesses(weekday):
+    setup = daily_setup(MONDAY + timedelta(days=weekday))
+    for secret in setup.numbers:
+        game = Game("id", setup, secret, "nonce", None, NOW)
+        while not game.is_over:
+            left = game.progress.remaining
+            game = game.guess(left[len(left) // 2], NOW)
+        assert game.progress.status is Status.WON
+        assert {(each.grade, len(each.best_guesses)) for each in review(game)} == {(Grade.BEST, 1)}
+
+
+@pytest.mark.parametrize(
+    ("moves", "text"),
+    [
+        ((665, 657, 654, 655), "Highlow 2026-12-28 4/5\n🟩🟩❌🟩"),
+        ((680, 679, 678, 677, 676), "Highlow 2026-12-28 X/5\n❌❌❌❌🟩"),
+        ((665, "give_up"), "Highlow 2026-12-28 X/5\n🟩"),
+        (("give_up",), "Highlow 2026-12-28 X/5"),
+    ],
+)
+def test_the_share_text_shows_each_guesss_grade(moves, text):
+    assert share_text(Game("id", daily_setup(MONDAY), 655, "n", None, NOW, moves, NOW)) == text
