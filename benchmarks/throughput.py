@@ -33,6 +33,9 @@ class Load:
     connections: int = 64
     rounds: list[dict[str, float]] = field(default_factory=list)
 
+    def alone(self) -> "Load":
+        return Load(f"{self.name}, one connection", self.server, self.players, connections=1)
+
     def measure(self, seconds: int) -> dict[str, float]:
         command = ["wrk", "-t1", f"-c{self.connections}", f"-d{seconds}s", "--timeout=30s"]
         command += ["-s", str(Path(__file__).with_name("play.lua")), self.server.url]
@@ -113,7 +116,8 @@ class Lineup:
 def choose_pairs(lineup: Lineup, kind: str, other_python: str | None) -> list[tuple[Load, Load]]:
     guests, players = ours = lineup.loads("Highlow", "highlow")
     if other_python:
-        return [*zip(ours, lineup.loads("other", "highlow", python=other_python), strict=True)]
+        both = [*zip(ours, lineup.loads("other", "highlow", python=other_python), strict=True)]
+        return both + [(one.alone(), other.alone()) for one, other in both]
     pairs = [(players, guests)]
     if kind == "sqlite":
         pairs += [(Load("Highlow, guests, 512 connections", guests.server, None, 512), guests)]
