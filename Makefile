@@ -5,13 +5,17 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 BIOME := npx --yes @biomejs/biome@2.6.11
 REDOCLY := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true npx --yes @redocly/cli@2.83.0
 
-.PHONY: run test lint format openapi bench bench-scale constraints
+.PHONY: run test quick lint format openapi bench bench-scale constraints
 
 run: .venv/.run
 	$(BIN)/highlow serve
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+quick: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 -m "not postgres" tests/rules tests/services tests/web/routes \
+		tests/web/http $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -33,6 +33,11 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
 
 
+def pytest_itemcollected(item):
+    if "postgres_server" in item.fixturenames:
+        item.add_marker("postgres")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
@@ -86,7 +91,9 @@ def postgres_server(request):
             yield cluster.url
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+@pytest.fixture(
+    scope="session", params=["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)]
+)
 def new_database(request, tmp_path_factory):
     """Makes empty databases. A test that needs one runs on both kinds."""
     if request.param == "postgres":

@@ -13,7 +13,7 @@ _MODULES = {"Settings": "highlow.settings", "create_app": "highlow.web.app"}
 
 
 def __getattr__(name: str) -> object:
-    """Import on first use, so that the rules and `highlow --help` load no framework."""
+    """Import these on first use, so that the rules and `highlow --help` load no framework."""
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(_MODULES[name]), name)

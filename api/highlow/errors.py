@@ -1,4 +1,4 @@
-"""Every way in which Highlow says no."""
+"""Every error that a client or an operator can be shown."""
 
 import inspect
 from collections.abc import Mapping

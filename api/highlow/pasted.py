@@ -1,8 +1,8 @@
-"""Text as people paste it."""
+"""Cleaning text that people have typed or pasted."""
 
 import regex
 
-# What shows nothing, though Unicode does not call it ignorable. U+2800 is Braille's space.
+# These characters show nothing, though Unicode does not call them ignorable.
 INKLESS = r"\ufff9-\ufffc\U00013430-\U0001343f\U00016fe4\U0001d159"
 
 _INVISIBLE = regex.compile(rf"[\p{{Default_Ignorable_Code_Point}}{INKLESS}]")
@@ -10,7 +10,7 @@ _QUOTES = ('""', "''", "``", "\u201c\u201d", "\u2018\u2019")
 
 
 def visible(text: str) -> str:
-    """The text without invisible characters, or spaces around it."""
+    """The text without invisible characters or outer spaces. U+2800 is Braille's space."""
     return (text if text.isascii() else _INVISIBLE.sub("", text).replace("\u2800", " ")).strip()
 
 

@@ -1,4 +1,4 @@
-"""A bar for long work, which only a terminal is shown."""
+"""A progress bar for long work. It is drawn only on a terminal."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ from rich.progress import Progress
 
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with each amount that is done."""
+    """Yield a function that advances the bar by an amount."""
     is_shown = total > 0 and sys.stderr.isatty()
     with Progress(console=Console(stderr=True), transient=True, disable=not is_shown) as bar:
         bar.console.show_cursor()  # A command that is killed must not leave it hidden.

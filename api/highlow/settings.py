@@ -18,7 +18,7 @@ from pydantic_settings import (
 from highlow.errors import CommandError
 from highlow.pasted import clean, fold
 
-REQUEST_SECONDS = 15  # A request may take this long from its first byte to its last.
+MAX_REQUEST_SECONDS = 15  # A request may take this long from its first byte to its last.
 
 
 class Rate(NamedTuple):

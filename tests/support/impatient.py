@@ -8,11 +8,11 @@ from highlow.storage.engine import connections, threads
 COMMAND = [sys.executable, __file__]
 TIMEOUTS = connections.REQUEST_TIMEOUTS._replace(transaction=3)
 COMMIT_SECONDS = 1
-REQUEST_SECONDS = 3
+MAX_REQUEST_SECONDS = 3
 
 if __name__ == "__main__":
     from highlow.cli.main import main
 
     connections.REQUEST_TIMEOUTS, threads.COMMIT_SECONDS = TIMEOUTS, COMMIT_SECONDS
-    settings.REQUEST_SECONDS = REQUEST_SECONDS
+    settings.MAX_REQUEST_SECONDS = MAX_REQUEST_SECONDS
     main()

@@ -62,7 +62,7 @@ def _options(
 @app.command()
 def serve(
     host: Annotated[str | None, typer.Option(help="By default 127.0.0.1.")] = None,
-    # Text, so that the settings judge a flag as they judge its variable.
+    # These are text, so that `Settings` checks a flag as it checks its variable.
     port: Annotated[str | None, typer.Option(metavar="N", help="By default 8000.")] = None,
     workers: Annotated[str | None, typer.Option(metavar="N", help="For PostgreSQL.")] = None,
     database_url: DatabaseUrl = None,
@@ -229,7 +229,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # A name need not fit the terminal's encoding.
     try:
         sys.exit(app(prog_name="highlow", standalone_mode=False))
-    except typer.TyperException as error:  # A mistake in the command line, or no command at all.
+    except typer.TyperException as error:  # The command line is wrong, or has no command.
         print(error.format_message(), file=sys.stderr)
         sys.exit(error.exit_code)
     except HighlowError as error:

@@ -9,9 +9,9 @@ from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
 from highlow.storage.admin.export import Result
 
-# Excel runs a cell that starts so, and in some countries a semicolon starts a cell too. It would
-# also turn a name such as 007 or 1/2 into a number or a date.
-_NO_TEXT_TO_EXCEL = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-+=@\uff0d\uff0b\uff1d\uff20])|^(?=\d)""")
+# Excel takes a cell that starts with one of these signs for a formula, and in some countries a
+# semicolon starts a new cell. It would also turn a name such as 007 or 1/2 into a number or a date.
+_NEEDS_APOSTROPHE = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-+=@\uff0d\uff0b\uff1d\uff20])|^(?=\d)""")
 
 
 def as_table(results: list[Result]) -> str:
@@ -22,7 +22,7 @@ def as_table(results: list[Result]) -> str:
 
 def as_csv(results: list[Result]) -> bytes:
     text = io.StringIO()
-    safe = (each._replace(name=_NO_TEXT_TO_EXCEL.sub("'", each.name)) for each in results)
+    safe = (each._replace(name=_NEEDS_APOSTROPHE.sub("'", each.name)) for each in results)
     csv.writer(text).writerows([Result._fields, *map(_cells, safe)])
     return text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte order mark.
 

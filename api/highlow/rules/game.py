@@ -66,12 +66,13 @@ class Game:
     moves: tuple[Move, ...] = ()
     moved_at: datetime | None = None
     progress: Progress = field(init=False)
-    # The progress of the first moves, where it is known, so that they are not replayed.
+    # A move passes on the progress so far, so that the earlier moves need no replay.
     so_far: InitVar[Progress | None] = None
 
     def __post_init__(self, so_far: Progress | None) -> None:
         start = so_far or Progress(Status.IN_PROGRESS, (), (), self.setup.numbers)
-        moves = self.moves[len(start.guesses) + len(start.hints) :]  # Giving up twice is harmless.
+        # A give-up is neither a guess nor a hint, so it is replayed again, which does no harm.
+        moves = self.moves[len(start.guesses) + len(start.hints) :]
         object.__setattr__(self, "progress", replay(self.setup, self.secret, moves, start))
 
     def guess(self, number: int, now: datetime) -> Self:
@@ -106,7 +107,7 @@ class Game:
             raise GameOver
 
     def _after(self, move: Move, now: datetime) -> Self:
-        now = max(now, self.created_at)  # A clock can be set back, but no game ends unbegun.
+        now = max(now, self.created_at)  # The clock may have been set back since the start.
         return replace(self, moves=(*self.moves, move), moved_at=now, so_far=self.progress)
 
     @property

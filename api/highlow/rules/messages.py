@@ -1,4 +1,4 @@
-"""The game in sentences, worded so that none can be read backwards."""
+"""The messages that a player is shown. Each says which way to guess next, beyond doubt."""
 
 from decimal import Decimal
 from typing import assert_never

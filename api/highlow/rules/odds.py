@@ -1,4 +1,4 @@
-"""Perfect play in closed form, so that no range is too large. `attempts=None` is no limit."""
+"""The odds of perfect play, as formulas that suit any range. `attempts=None` is no limit."""
 
 
 def winnable(count: int, attempts: int | None) -> int:

@@ -13,7 +13,7 @@ MAX_NAME_LENGTH = 32
 
 _WHITESPACE = regex.compile(r"\p{White_Space}+")
 _IGNORABLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
-# Controls, surrogates, and the marks that reorder the text around a name.
+# These are controls, surrogates, and the marks that would reorder the text around a name.
 _FORBIDDEN = regex.compile(r"[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]")
 _INKLESS = regex.compile(f"[{INKLESS}]")
 _VISIBLE = regex.compile(r"[\p{L}\p{N}\p{P}\p{S}]")
@@ -27,7 +27,7 @@ class Player:
 
 
 def clean_name(typed: str) -> str:
-    # Keys cannot change, so what they fail to ignore is kept out of the name itself.
+    # `name_key` does not ignore these blank characters and cannot change, so they are dropped here.
     name = _collapse_spaces(_INKLESS.sub("", typed).replace("\u2800", " "))
     if forbidden := _FORBIDDEN.search(name):
         fault = Fault(

@@ -57,7 +57,7 @@ class Board:
 
     @property
     def key(self) -> str:
-        """Such as `easy/all`, `easy/2026-W53` or `easy/2027-01-01`. Keys are stored."""
+        """Its name in the database, such as `easy/all`, `easy/2026-W53` or `easy/2027-01-01`."""
         formats = {Period.ALL: "all", Period.WEEK: "%G-W%V", Period.DAY: "%Y-%m-%d"}
         return f"{self.difficulty}/{self.at.strftime(formats[self.period])}"
 

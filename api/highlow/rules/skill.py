@@ -26,7 +26,7 @@ class Skill(NamedTuple):
 
 
 def points(game: Game) -> Fraction | None:
-    """What a game is worth to its player, or `None` if it does not count. Points are stored."""
+    """What a game adds to its player's skill, or `None` if it does not count. This is stored."""
     if not (game.player and game.setup.is_ranked and game.moves):
         return None
     if game.progress.status not in (Status.WON, Status.LOST):

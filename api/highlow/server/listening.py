@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from highlow.errors import CommandError
-from highlow.settings import REQUEST_SECONDS
+from highlow.settings import MAX_REQUEST_SECONDS
 
-_FILE_LIMITS = (1 << 20, 10_240)  # The second is all that some macOS versions allow.
+_FILE_LIMITS = (1 << 20, 10_240)  # Some versions of macOS allow only the second.
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def listen(host: str, port: int) -> Iterator[list[socket.socket]]:
     with ExitStack() as stack:
         listeners = [stack.enter_context(_bind(host, port))]
         if host == "::":
-            # A socket of its own, or an IPv4 proxy would come as ::ffff:… and not be trusted.
+            # IPv4 gets its own socket, because uvicorn does not trust a proxy at ::ffff:….
             listeners.append(stack.enter_context(_bind("0.0.0.0", listeners[0].getsockname()[1])))
         yield listeners
 
@@ -30,7 +30,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def raise_file_limit() -> None:
-    """Each takes a file descriptor, and a shell's usual soft limit is 1,024."""
+    """Each connection takes a file descriptor, and a shell's usual soft limit is 1,024."""
     if sys.platform != "win32":
         import resource
 
@@ -45,12 +45,13 @@ def _bind(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
-    except (OSError, TypeError) as error:  # TypeError: a name that no DNS could hold.
+    except (OSError, TypeError) as error:  # An invalid host name gives a TypeError.
         reason = str(error).partition(" (while")[0]
         raise CommandError(
             f"Cannot listen on {host!r}, port {port}: {reason}. Choose another --host or --port."
         ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms.
-    if sys.platform == "linux":  # Drop a client that stops reading its answers.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, REQUEST_SECONDS * 1000)
+    # Nagle's algorithm would hold each answer's body back for 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":  # This drops a client that stops reading its answers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, MAX_REQUEST_SECONDS * 1000)
     return listener

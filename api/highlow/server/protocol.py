@@ -1,46 +1,46 @@
-"""Bounds on a connection, for which uvicorn has no option. It leans on uvicorn's h11 class."""
+"""Limits on a connection, for which uvicorn has no option. They use its h11 internals."""
 
 import asyncio
 
 import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from highlow.settings import REQUEST_SECONDS
+from highlow.settings import MAX_REQUEST_SECONDS
 
 MAX_UNREAD_BYTES = 64 * 1024
 
 
 class BoundedProtocol(H11Protocol):
-    """Closes a connection that is silent, too slow with a request, or too far ahead with more."""
+    """Closes a connection that is idle, sends a request too slowly, or pipelines too many."""
 
     _request_timer: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._apply_bounds()
+        self._apply_limits()
 
     def handle_events(self) -> None:
         super().handle_events()
-        self._apply_bounds()
+        self._apply_limits()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
         self._stop_request_timer()
         self._unset_keepalive_if_required()
 
-    def _apply_bounds(self) -> None:
+    def _apply_limits(self) -> None:
         state, unread = self.conn.their_state, len(self.conn.trailing_data[0])
         if state is h11.SEND_BODY or (state is h11.IDLE and unread):
             if self._request_timer is None:
-                self._deadline = self.loop.time() + REQUEST_SECONDS
-                # A second later, so that the app can answer a late body with its 408.
+                self._deadline = self.loop.time() + MAX_REQUEST_SECONDS
+                # It closes a second later, so that the app can answer a late body with a 408.
                 self._request_timer = self.loop.call_at(self._deadline + 1, self.transport.close)
             if state is h11.SEND_BODY:
                 self.scope["state"]["body_deadline"] = self._deadline
             return
         self._stop_request_timer()
         if state is h11.IDLE and self.timeout_keep_alive_task is None:
-            # Uvicorn starts this only with an answer, and stops it with any byte.
+            # Uvicorn starts its keep-alive timer only after an answer, and any byte stops it.
             self.timeout_keep_alive_task = self.loop.call_later(
                 self.timeout_keep_alive, self.timeout_keep_alive_handler
             )

@@ -29,12 +29,12 @@ from highlow.web.app import create_app
 UVICORN_OPTIONS: dict[str, Any] = {
     "access_log": False,  # The app logs each request itself, with its id.
     "server_header": False,
-    # On h11: httptools bounds neither headers nor pipelined requests, and loses some bodies.
+    # This uses h11, because httptools limits neither headers nor pipelining, and loses bodies.
     "http": "highlow.server.protocol:BoundedProtocol",
     "h11_max_incomplete_event_size": MAX_UNREAD_BYTES,
     "ws": "none",
-    "timeout_graceful_shutdown": 28,  # Longer than a request and its time with the database.
-    "timeout_worker_healthcheck": 30,  # A slow machine takes long to start one.
+    "timeout_graceful_shutdown": 28,  # This outlasts a request and its wait for the database.
+    "timeout_worker_healthcheck": 30,  # A slow machine takes long to start a worker.
     "log_config": {
         "version": 1,
         "disable_existing_loggers": False,
@@ -79,7 +79,7 @@ def serve(**flags: str | None) -> None:
 
 
 def _supervise(config: uvicorn.Config, listeners: list[socket.socket]) -> None:
-    logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # At which a worker's death is told.
+    logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # It logs a worker's death as INFO.
     supervisor = Multiprocess(config, listeners)
     supervisor.run()
     if any(each.exitcode == STARTUP_FAILURE for each in supervisor.processes):
@@ -87,12 +87,12 @@ def _supervise(config: uvicorn.Config, listeners: list[socket.socket]) -> None:
 
 
 def create_worker_app() -> ASGIApp:
-    def stop_with(supervisor: multiprocessing.process.BaseProcess) -> None:
+    def stop_after(supervisor: multiprocessing.process.BaseProcess) -> None:
         supervisor.join()
         os.kill(os.getpid(), signal.SIGTERM)
 
     if supervisor := multiprocessing.parent_process():
-        threading.Thread(target=stop_with, args=[supervisor], daemon=True).start()
+        threading.Thread(target=stop_after, args=[supervisor], daemon=True).start()
     # With nothing to migrate, a worker starts even while the database is down.
     app = create_app(migrate=False)
     tune_garbage_collector()
@@ -100,9 +100,9 @@ def create_worker_app() -> ASGIApp:
 
 
 def tune_garbage_collector() -> None:
-    """It would run every few requests, and now and then walk all that was imported.
+    """Make the collector run less often, and skip all that was imported.
 
-    This holds for the whole process, which is why `create_app` leaves it alone.
+    This affects the whole process, which is why `create_app` does not do it.
     """
     gc.freeze()
     gc.set_threshold(20_000)
@@ -110,7 +110,7 @@ def tune_garbage_collector() -> None:
 
 @contextmanager
 def serve_privately(app: ASGIApp) -> Iterator[str]:
-    """Serve from a thread, on a free loopback port, and give the URL."""
+    """Serve from a thread, on a free loopback port, and yield the URL."""
     options: dict[str, Any] = {**UVICORN_OPTIONS, "log_config": None, "timeout_keep_alive": 75}
     server = uvicorn.Server(uvicorn.Config(app, **options))
     with listen("127.0.0.1", 0) as listeners:

@@ -1,4 +1,4 @@
-"""All that a service needs from the outside world."""
+"""The services' dependencies: the database, the clock, randomness and the rate limits."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -14,12 +14,12 @@ ID_PATTERN = re.compile("[0-9a-f]{32}")
 
 
 def random_id() -> str:
-    """128 random bits: whoever knows the id of a guest's game can play it."""
+    """An id has 128 random bits, because whoever knows the id of a guest's game can play it."""
     return secrets.token_hex(16)
 
 
 def could_be_id(text: str) -> bool:
-    """Other text is kept from the database, which fails on a NUL or a lone surrogate."""
+    """Other text must not reach the database, which fails on a NUL or a lone surrogate."""
     return ID_PATTERN.fullmatch(text) is not None
 
 

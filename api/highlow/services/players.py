@@ -103,5 +103,5 @@ def _require_free_name(connection: Connection, player: Player) -> None:
 def _pick_free_name(connection: Connection) -> str:
     name = f"{secrets.choice(_ADJECTIVES)} {secrets.choice(_ANIMALS)} {secrets.randbelow(990) + 10}"
     while players.find_by_name(connection, name):
-        name += str(secrets.randbelow(10))  # Each digit makes ten times the room.
+        name += str(secrets.randbelow(10))  # Each digit gives ten times as many names.
     return name

@@ -22,7 +22,7 @@ class _Window:
 
 
 class RateLimit:
-    """A caller's window opens with their first request, and allows a fixed number."""
+    """A fixed-window limit. Each caller's window opens with their first request."""
 
     def __init__(self, rate: Rate | None, what: str, clock: Callable[[], datetime]) -> None:
         self._rate, self._what, self._clock = rate, what, clock
@@ -34,7 +34,7 @@ class RateLimit:
         if self._rate is None:
             return
         with self._lock:
-            now = self._tick()
+            now = self._monotonic()
             # All windows are equally long, so the ones that have ended come first.
             while self._windows and next(iter(self._windows.values())).ends_at <= now:
                 self._windows.popitem(last=False)
@@ -44,8 +44,8 @@ class RateLimit:
                 wait = max(math.ceil((window.ends_at - now).total_seconds()), 1)
                 raise RateLimited(self._what, wait)
 
-    def _tick(self) -> timedelta:
-        """The time that has passed, which a clock that is set back does not undo."""
+    def _monotonic(self) -> timedelta:
+        """A monotonic time, made from a clock that may be set back."""
         before, self._last_reading = self._last_reading, self._clock()
         self._uptime += max(self._last_reading - before, timedelta())
         return self._uptime

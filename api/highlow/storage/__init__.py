@@ -1,1 +1,1 @@
-"""Tables, queries and transactions, on SQLite and PostgreSQL alike."""
+"""The tables, and the queries on them. Each works on SQLite and PostgreSQL alike."""

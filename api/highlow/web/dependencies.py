@@ -1,4 +1,4 @@
-"""What routes ask for by name. A route's signature says who may call it."""
+"""The routes' FastAPI dependencies. A route's signature says who may call it."""
 
 import re
 from contextlib import suppress
@@ -25,7 +25,7 @@ async def get_context(request: Request) -> context.Context:
 
 
 async def get_address(request: Request) -> str:
-    """Uvicorn takes it from `X-Forwarded-For` if, and only if, it trusts the proxy."""
+    """The client's address. Uvicorn takes it from `X-Forwarded-For` if it trusts the proxy."""
     host = request.client.host if request.client else ""
     if ":" in host:
         with suppress(ValueError):  # One IPv6 customer has a whole /64 to send from.
@@ -35,7 +35,7 @@ async def get_address(request: Request) -> str:
 
 
 class BearerToken(HTTPBearer):
-    """Gives the token itself. FastAPI's class would take a malformed header for none at all."""
+    """Returns the bare token. FastAPI's class would take a malformed header for a guest's."""
 
     async def __call__(self, request: Request) -> str | None:  # type: ignore[override]
         header = request.headers.get("authorization")
@@ -45,7 +45,7 @@ class BearerToken(HTTPBearer):
             return None
         # Swagger's dialog puts "Bearer" before whatever is pasted, even before a "Bearer".
         bearer = _BEARER.fullmatch(clean(header.encode("latin-1").decode(errors="replace")))
-        # No player has the empty token, so the service refuses it when its turn comes.
+        # No player has the empty token, so the service refuses it as unknown.
         return bearer[1] if bearer else ""
 
 

@@ -18,18 +18,18 @@ def back_up(url: URL, target: Path) -> None:
     file = sqlite_file(url)
     if file is None:
         raise CommandError("This command copies SQLite files. Back PostgreSQL up with pg_dump.")
-    require_existing(url, current=False)  # The time for a backup is before an upgrade.
+    require_existing(url, current=False)  # People back up before they migrate.
     if target.exists():
         raise CommandError(f"{target} exists already. Choose a new name.")
     if not target.parent.is_dir():
         raise CommandError(f"The folder {target.parent} does not exist. Create it first.")
     try:
-        # Written aside and then renamed, so that a file with this name is always whole.
+        # It is written aside and then renamed, so that a file with this name is always whole.
         with TemporaryDirectory(dir=target.parent) as folder:
             draft = Path(folder, target.name)
             draft.touch(mode=0o600)  # It holds the secrets of unfinished games.
             with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(draft)) as copy:
-                source.backup(copy)  # In one step: one snapshot, which blocks no writer.
+                source.backup(copy)  # One step copies one snapshot, and blocks no writer.
                 (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
             if verdict != "ok":
                 raise sqlite3.DatabaseError(f"{file} is corrupt: {verdict.splitlines()[-1]}")

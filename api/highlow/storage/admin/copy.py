@@ -27,7 +27,7 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
             each.name: source.execute(select(func.count()).select_from(each)).scalar_one()
             for each in metadata.sorted_tables
         }
-        schema.is_current(target_url)  # Refuses what is out of reach, or from a newer release.
+        schema.is_current(target_url)  # This refuses a target that is out of reach or too new.
         if not sqlite_file(target_url):
             schema.require_unicode(target_url)
         with (
@@ -40,8 +40,10 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
                     target.execute(insert(each), chunk)
                     advance(len(chunk))
             if not sqlite_file(target_url):
-                target.execute(text(f"ANALYZE {', '.join(counts)}"))  # Or first plans are blind.
-    schema.migrate(target_url)  # Only puts SQLite in WAL mode, which would have doubled the work.
+                # Without statistics, PostgreSQL would plan its first queries badly.
+                target.execute(text(f"ANALYZE {', '.join(counts)}"))
+    # This only turns SQLite's WAL on. With it on earlier, every page would be written twice.
+    schema.migrate(target_url)
     return counts
 
 
@@ -55,7 +57,7 @@ def _read(url: URL, connection: Connection, source: Table) -> Iterator[list[dict
 def _prepare(url: URL, connection: Connection) -> None:
     _require_empty(url, connection)
     command.upgrade(schema.alembic_config(connection), "head")
-    if not sqlite_file(url):  # A server may be running on it.
+    if not sqlite_file(url):  # A server may be writing to the target.
         connection.execute(text(f"LOCK TABLE {', '.join(metadata.tables)} IN EXCLUSIVE MODE"))
         _require_empty(url, connection)
 

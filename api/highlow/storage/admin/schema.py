@@ -25,7 +25,7 @@ _ALEMBIC_IN_USE = ThreadLock()
 
 
 def prepare_to_serve(url: URL, *, as_owner: bool) -> None:
-    """Migrate a database, unless games could not be played on it."""
+    """Refuse a database on which games could not be played, and migrate any other."""
     if file := sqlite_file(url):
         require_writable(file)
         if as_owner:
@@ -38,7 +38,7 @@ def prepare_to_serve(url: URL, *, as_owner: bool) -> None:
 def require_unicode(url: URL) -> None:
     with as_command_error(url), transaction(url, writes=False) as connection:
         encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
-    if encoding not in ("UTF8", "SQL_ASCII"):  # The second keeps bytes as they come.
+    if encoding not in ("UTF8", "SQL_ASCII"):  # SQL_ASCII stores any bytes unchanged.
         raise CommandError(
             f"{describe(url)} is in {encoding}, which cannot hold every name. Create a database "
             "with ENCODING 'UTF8'. To take games along, run highlow migrate and highlow copy."
@@ -68,7 +68,7 @@ def is_current(url: URL) -> bool:
 def changing_schema(url: URL) -> Iterator[Connection]:
     """A transaction in which Alembic may rebuild a SQLite table that others refer to."""
     with as_command_error(url), transaction(url, writes=True, foreign_keys=False) as connection:
-        take_lock(connection, Lock.SCHEMA)  # Alembic takes none.
+        take_lock(connection, Lock.SCHEMA)  # Alembic takes no lock of its own.
         yield connection
         if sqlite_file(url):
             orphan = connection.exec_driver_sql("PRAGMA foreign_key_check").first()
@@ -121,7 +121,7 @@ def alembic_config(connection: Connection) -> Config:
 
 
 def _switch_to_wal(file: Path) -> None:
-    """Let readers run beside the writer. The file remembers it."""
+    """The write-ahead log lets readers run beside the writer. The file keeps this setting."""
     deadline = time.monotonic() + COMMAND_TIMEOUTS.lock
     while True:
         try:

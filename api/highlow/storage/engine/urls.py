@@ -1,4 +1,4 @@
-"""Database URLs, as operators and hosts write them. No error repeats one, or its password."""
+"""Reading database URLs. No error quotes one, because it may hold a password."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ from highlow.errors import CommandError
 _FORMS = "Write it like sqlite:///highlow.db or postgresql://user:password@host/database."
 _UNREADABLE = f"The database URL cannot be read. {_FORMS}"
 _POSTGRES_SCHEME = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
-_KEYWORDS = re.compile(r"[a-z_]+ *=")  # As in "host=db dbname=highlow".
+_KEYWORDS = re.compile(r"[a-z_]+ *=")  # Libpq also takes "host=db dbname=highlow".
 
 
 def parse_url(text: str) -> URL:
@@ -30,7 +30,8 @@ def parse_url(text: str) -> URL:
     if not url.database or url.database == ":memory:" or url.host:
         raise CommandError(f"The SQLite URL names no file. {_FORMS}")
     file = Path(url.database).expanduser().absolute()
-    if re.search(r"\s[#;]", url.database) and not file.exists():  # As `--env-file` leaves it.
+    # Docker's `--env-file` keeps a comment at the end of a line as part of the value.
+    if re.search(r"\s[#;]", url.database) and not file.exists():
         raise CommandError(
             "The SQLite URL seems to end in a comment. Put that on a line of its own."
         )
@@ -79,7 +80,7 @@ def sqlite_file(url: URL) -> Path | None:
 
 
 def describe(url: URL) -> str:
-    """Where the data is, with nothing to keep from a log. `tokens.json` has it as a key."""
+    """The database's place, with no password. `tokens.json` uses it as a key, so keep it."""
     host, port, name = (str(url.query.get(each, "")) for each in ("host", "port", "dbname"))
     public = URL.create(
         "postgresql",

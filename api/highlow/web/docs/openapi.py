@@ -1,4 +1,4 @@
-"""Where the OpenAPI document needs more than FastAPI can work out."""
+"""The OpenAPI document's introduction, and corrections to what FastAPI generates."""
 
 from typing import Any
 
@@ -83,7 +83,7 @@ def _correct_request(operation: dict[str, Any], schemas: dict[str, Any]) -> None
     content = operation.get("requestBody", {}).get("content", {})
     if reference := content.get("application/json", {}).get("schema", {}).get("$ref"):
         model = schemas[reference.rpartition("/")[2]]
-        operation["requestBody"]["required"] = "required" in model  # No body is read as {}.
+        operation["requestBody"]["required"] = "required" in model  # An empty body means {}.
 
 
 def _correct_responses(operation: dict[str, Any], answers: dict[str, Any]) -> None:

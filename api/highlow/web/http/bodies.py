@@ -12,7 +12,7 @@ from fastapi import Request
 
 from highlow.errors import BodyTooLarge, InvalidRequest, MalformedJson, RequestTimeout
 from highlow.pasted import visible
-from highlow.settings import REQUEST_SECONDS
+from highlow.settings import MAX_REQUEST_SECONDS
 
 MAX_BODY_BYTES = 16 * 1024
 MAX_BRACKETS = 500  # This bounds the nesting, which Python's JSON parser follows by recursion.
@@ -28,7 +28,7 @@ async def read_body(request: Request) -> bytes:
         raise BodyTooLarge
     body = b""
     # `highlow serve` counts from the request's first byte. Other servers do not say when that was.
-    latest = asyncio.get_running_loop().time() + REQUEST_SECONDS
+    latest = asyncio.get_running_loop().time() + MAX_REQUEST_SECONDS
     try:
         async with asyncio.timeout_at(request.scope["state"].get("body_deadline", latest)):
             async for chunk in request.stream():

@@ -1,4 +1,4 @@
-"""What happens around every request. Plain ASGI, since `BaseHTTPMiddleware` is slow."""
+"""Logging, CORS, 500s and paths. These are plain ASGI, since `BaseHTTPMiddleware` is slow."""
 
 import logging
 import random
@@ -21,11 +21,11 @@ from highlow.web.http.problem_details import problem_response
 logger = logging.getLogger("highlow")
 
 _PLAIN_REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
-_CLIENT_HUNG_UP = 499  # Never sent, only logged: nginx's number for it.
+_CLIENT_HUNG_UP = 499  # This is nginx's status for it, and is only logged.
 
 
 def middleware(settings: Settings, metrics: Metrics | None) -> list[Middleware]:
-    """Outermost first. CORS is outside the rest, so that a browser can read even a 500."""
+    """The outermost comes first. CORS wraps the errors, so that a browser can read even a 500."""
     return [
         Middleware(Observe, metrics=metrics),
         Middleware(
@@ -71,7 +71,8 @@ class Observe:
             await self._app(scope, receive, send_with_headers)
         finally:
             seconds = time.perf_counter() - started
-            # Quoted, so that a client cannot forge a line. No query: a token may stray into one.
+            # Quoting stops a client from forging a line.
+            # The query is left out, because a token may stray into it.
             address = quote(scope["client"][0][:64], safe=":") if scope.get("client") else "-"
             line = request_id, address, scope["method"], quote(scope["path"][:200]), status
             logger.info("%s %s %s %s %d %.1fms", *line, seconds * 1000)
@@ -110,7 +111,7 @@ class CatchBugs:
 
 
 async def _without_needless_traceback(send: Send, message: Message) -> None:
-    """Starlette reports a failed start while it handles the exception."""
+    """Report an unusable database in one line. Starlette calls this from its `except` block."""
     if message["type"] == "lifespan.startup.failed" and isinstance(sys.exception(), CommandError):
         message["message"] = str(sys.exception())
     await send(message)
@@ -126,10 +127,10 @@ class TidyRequest:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        # As `uvicorn --root-path` does, but here the setting holds however the app is started.
+        # This does what `uvicorn --root-path` does, however the app is started.
         root_path = scope.get("root_path") or self._root_path
         path = re.sub("//+", "/", scope["path"].removeprefix(scope.get("root_path", "")))
-        # A copy: the server must still see HEAD, to leave the body out.
+        # The scope is copied, because the server must still see HEAD to leave the body out.
         tidy = {
             **scope,
             "root_path": root_path,
@@ -139,4 +140,4 @@ class TidyRequest:
         try:
             return await self._app(tidy, receive, send)
         finally:
-            scope["route"] = tidy.get("route")  # For the metrics.
+            scope["route"] = tidy.get("route")  # The metrics are labelled by route.

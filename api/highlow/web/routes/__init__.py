@@ -1,1 +1,1 @@
-"""A route says what it takes, what it can refuse and whom it calls, and no more."""
+"""Each route declares its input and its refusals, calls a service, and builds the answer."""

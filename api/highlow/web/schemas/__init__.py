@@ -1,1 +1,1 @@
-"""What a client is told. Fields are only ever added here: clients rely on each."""
+"""What a client sends and is answered. Clients rely on every field, so only ever add one."""

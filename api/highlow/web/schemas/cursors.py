@@ -11,7 +11,7 @@ from highlow.pasted import clean
 from highlow.services.identity import ID_PATTERN
 from highlow.storage.pages import BoardPosition, GamePosition, Position
 
-# Not signed: a forged cursor that fits these bounds only names some other public position.
+# A cursor needs no signature, because a forged one only names some other public position.
 _Score = Annotated[int, Field(ge=0, le=10_000)]
 _Id = Annotated[str, Field(pattern=f"^{ID_PATTERN.pattern}$")]
 _Time = Annotated[
