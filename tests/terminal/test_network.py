@@ -7,8 +7,8 @@ import subprocess
 import httpx
 import pytest
 
-from highlow.terminal.addresses import keeps_token_safe, proxy_for
-from highlow.terminal.terminal import printable
+from highlow.terminal.client import keeps_token_safe, proxy_for
+from highlow.terminal.console import printable
 from tests.support.backstage import execute
 from tests.support.postgres import free_port
 from tests.support.processes import one_line_failure, run

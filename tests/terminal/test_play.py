@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from highlow.terminal import tokens
-from highlow.terminal.addresses import parse_game
+from highlow.terminal.client import parse_game
 from tests.support.api import ok
 from tests.support.processes import one_line_failure, run
 from tests.support.terminal import Terminal, piped

@@ -5,8 +5,8 @@ import json
 from highlow.errors import CommandError
 from highlow.terminal import tokens
 from highlow.terminal.client import Client, Json, Refused
+from highlow.terminal.console import is_interactive, say
 from highlow.terminal.prompts import Prompts
-from highlow.terminal.terminal import is_interactive, say
 
 
 class Account:

@@ -8,7 +8,7 @@ from highlow.server.serve import serve_privately
 from highlow.settings import read_settings
 from highlow.storage.admin.schema import prepare_to_serve
 from highlow.storage.engine.urls import describe, parse_url, sqlite_file
-from highlow.terminal.terminal import say
+from highlow.terminal.console import say
 from highlow.web.app import create_app
 
 
