@@ -1,14 +1,19 @@
 """`highlow play` in a pseudo-terminal or a pipe, and what may stand between it and a server."""
 
+import io
 import os
+import sys
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import httpx
 import pexpect
+import pytest
 
+from highlow.cli.main import main
 from tests.support.processes import HIGHLOW, run
 
 
@@ -49,8 +54,37 @@ class Terminal(pexpect.spawn):
         return self.wait()
 
 
-def piped(*flags, typed="", **options):
+def piped(*flags, typed="", env=None):
     """The output of a run that goes well."""
+    status, output = _run_here(flags, typed, env)
+    assert not status, (status, output)
+    return output
+
+
+def failure(*flags, typed="1\n70\n", env=None):
+    """The one line with which a run fails."""
+    line, output = _run_here(flags, typed, env)
+    assert isinstance(line, str), (line, output)
+    assert len(line.splitlines()) == 1, line
+    return line
+
+
+def _run_here(flags, typed, env):
+    """Run in this process, which is far quicker. Returns what `sys.exit` got, and the output."""
+    output, errors = io.StringIO(), io.StringIO()
+    streams = {"stdin": io.StringIO(typed), "stdout": output, "stderr": errors}
+    with (
+        patch.dict(os.environ, env or {}),
+        patch.multiple(sys, argv=["highlow", "play", *flags], **streams),
+        pytest.raises(SystemExit) as ending,
+    ):
+        main()
+    assert not errors.getvalue()
+    return ending.value.code, output.getvalue()
+
+
+def piped_locally(*flags, typed="", **options):
+    """Like `piped`, but in a process of its own, since the local server sets up logging."""
     result = run("play", *flags, input=typed, **options)
     assert (result.returncode, result.stderr) == (0, ""), result
     return result.stdout

@@ -7,8 +7,8 @@ import pytest
 
 from highlow.terminal import tokens
 from tests.support.api import bearer, ok
-from tests.support.processes import at_once, one_line_failure, run
-from tests.support.terminal import Terminal, go_between, piped
+from tests.support.processes import at_once
+from tests.support.terminal import Terminal, failure, go_between, piped, piped_locally
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
@@ -44,7 +44,7 @@ def test_a_file_from_the_first_release_works_and_is_left_as_it_is(
     }
     write(tokens_file, released)
     assert "playing as Zoë Lee." in piped("--url", sqlite_api.url, "--name", "ZOË  lee")
-    assert "playing as Sam." in piped("--name", "Sam")
+    assert "playing as Sam." in piped_locally("--name", "Sam")
     assert json.loads(tokens_file.read_text()) == released
 
 
@@ -56,14 +56,14 @@ def test_localhost_is_the_same_server_as_127_0_0_1(sqlite_api):
 
 def test_a_token_from_a_served_database_works_on_it_locally(sqlite_api):
     win(sqlite_api.url, "Sam")
-    assert "playing as Sam." in piped("--name", "Sam")
+    assert "playing as Sam." in piped_locally("--name", "Sam")
 
 
 def test_no_server_is_sent_another_servers_token(sqlite_api, tokens_file, tmp_path):
     token = sqlite_api.sign_up("Sam")["token"]
     write(tokens_file, {sqlite_api.url: {"sam": token}, f"{tmp_path}/highlow.db": {"sam": token}})
     with go_between(sqlite_api) as (url, requests):
-        assert "in use" in one_line_failure(run("play", "--url", url, "--name", "Sam", input=""))
+        assert "in use" in failure("--url", url, "--name", "Sam")
     assert not any(token in str(request.headers) for request in requests)
 
 
@@ -81,9 +81,10 @@ def test_on_a_second_machine_a_terminal_asks_for_the_token(sqlite_api, tokens_fi
     assert json.loads(tokens_file.read_text()) == {sqlite_api.url: {"sam": sam["token"]}}
 
 
-def test_after_new_token_a_terminal_asks_for_it_once(sqlite_api, sqlite_url):
+def test_after_a_token_is_replaced_a_terminal_asks_for_the_new_one_once(sqlite_api):
     win(sqlite_api.url, "Sam")
-    token = run("players", "new-token", "Sam", "--database-url", sqlite_url).stdout.strip()
+    ((_, old),) = tokens.kept(None)
+    token = ok(sqlite_api.post("/players/me/token", headers=bearer({"token": old})))["token"]
     with Terminal("--url", sqlite_api.url, "--name", "Sam") as child:
         child.answer("Enter to skip: ", with_=token)
         child.hear("playing as Sam.")
@@ -102,7 +103,7 @@ def test_someone_whose_name_is_taken_chooses_another(sqlite_api, tokens_file):
 
 def test_a_pipe_is_told_where_the_token_goes(sqlite_api, tokens_file):
     token = sqlite_api.sign_up("Sam")["token"]
-    line = one_line_failure(run("play", "--url", sqlite_api.url, "--name", "Sam", input="1\n70\n"))
+    line = failure("--url", sqlite_api.url, "--name", "Sam")
     assert str(tokens_file) in line
     tokens_file.write_text(line[line.index("{") : line.rindex("}") + 1].replace("hl_...", token))
     assert "playing as Sam." in win(sqlite_api.url, "Sam")
@@ -134,7 +135,7 @@ def test_a_lost_answer_to_a_sign_up_does_not_strand_the_name(sqlite_api, method)
         return None
 
     with go_between(sqlite_api, meddle) as (url, _):
-        assert "Cannot reach" in one_line_failure(run("play", "--url", url, "--name", "Sam"))
+        assert "Cannot reach" in failure("--url", url, "--name", "Sam")
         assert "playing as Sam." in win(url, "Sam")
 
 
@@ -153,6 +154,6 @@ def test_tokens_kept_at_once_are_all_kept():
 
 def test_a_broken_file_is_one_line_and_is_left_as_it_is(sqlite_api, tokens_file):
     write(tokens_file, ["hl_precious"])
-    line = one_line_failure(run("play", "--url", sqlite_api.url, "--name", "Sam", input=""))
+    line = failure("--url", sqlite_api.url, "--name", "Sam")
     assert f"Cannot read the tokens in {tokens_file}" in line
     assert "hl_precious" in tokens_file.read_text()

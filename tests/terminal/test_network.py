@@ -12,7 +12,7 @@ from highlow.terminal.console import printable
 from tests.support.backstage import execute
 from tests.support.postgres import free_port
 from tests.support.processes import one_line_failure, run
-from tests.support.terminal import Terminal, go_between, piped
+from tests.support.terminal import Terminal, failure, go_between, piped
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
@@ -24,10 +24,6 @@ def no_proxies(monkeypatch):
     for kind in ("http", "https", "all", "no"):
         monkeypatch.delenv(f"{kind}_proxy", raising=False)
         monkeypatch.delenv(f"{kind.upper()}_PROXY", raising=False)
-
-
-def failure(*flags, **options):
-    return one_line_failure(run("play", *flags, input="1\n70\n", **options))
 
 
 def redirect(location):

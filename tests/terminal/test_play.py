@@ -8,8 +8,7 @@ import pytest
 from highlow.terminal import tokens
 from highlow.terminal.client import parse_game
 from tests.support.api import ok
-from tests.support.processes import one_line_failure, run
-from tests.support.terminal import Terminal, piped
+from tests.support.terminal import Terminal, failure, piped, piped_locally
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
@@ -223,14 +222,13 @@ def test_a_friends_link_is_played_and_then_only_shown(sqlite_api):
 
 def test_a_players_game_is_played_only_with_their_token(sqlite_api, tmp_path):
     flags = resume_flags(piped("--url", sqlite_api.url, "--name", "Sam", typed="1\n50\n"))
-    elsewhere = run("play", *flags, input="70\n", env={"XDG_CONFIG_HOME": str(tmp_path)})
-    assert "This game is Sam's" in one_line_failure(elsewhere)
+    assert "This game is Sam's" in failure(*flags, env={"XDG_CONFIG_HOME": str(tmp_path)})
     assert "Your best on easy: 2, set by this game" in piped(*flags, typed="70\n")
 
 
 def test_piped_input_plays_on_the_local_database_with_no_server(sqlite_api, tmp_path):
     typed = "\ufeffUnlimited\r\n" + "".join(f"{number}\r\n" for number in range(1, 101))
-    output = piped("--name", "Sam", typed=typed)
+    output = piped_locally("--name", "Sam", typed=typed)
     assert output.startswith(f"Games are kept in {tmp_path}/highlow.db\nSigned up")
     assert "You won!" in output
     assert "\x1b" not in output
@@ -239,6 +237,6 @@ def test_piped_input_plays_on_the_local_database_with_no_server(sqlite_api, tmp_
 
 def test_in_another_folder_it_says_that_the_database_is_new(tmp_path):
     (folder := tmp_path / "elsewhere").mkdir()
-    output = piped(cwd=folder)
+    output = piped_locally(cwd=folder)
     assert output.startswith(f"Games are kept in {folder}/highlow.db\nThat database is new.")
     assert "HIGHLOW_DATABASE_URL" in output

@@ -11,7 +11,6 @@ from rich.console import Console
 
 # Controls, line breaks, the marks that reorder a line, and surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_console = Console(markup=False, emoji=False, highlight=False)
 
 
 def set_up() -> None:
@@ -37,7 +36,8 @@ def printable(text: str) -> str:
 def say(*lines: str, colour: str | None = None, wrap: bool = False) -> None:
     """`wrap` keeps a screen's edge from cutting a number in two. It would spoil a path to copy."""
     text = "\n".join(map(printable, lines))
-    _console.print(text, style=colour, soft_wrap=not (wrap and _console.is_terminal))
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(text, style=colour, soft_wrap=not (wrap and console.is_terminal))
 
 
 def read(prompt: str, *, hidden: bool = False) -> str:
