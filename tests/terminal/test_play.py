@@ -5,7 +5,6 @@ import shlex
 
 import pytest
 
-from highlow.terminal import tokens
 from highlow.terminal.client import parse_game
 from tests.support.api import ok
 from tests.support.terminal import Terminal, failure, piped, piped_locally
@@ -27,7 +26,7 @@ def test_two_rounds_with_a_mistyped_guess_and_a_hint(sqlite_api):
         child.answer("Welcome", "1 Easy", "2 Medium", "3 Hard", "Difficulty: ", with_="7")
         child.answer("Choose 1 to 6", "Difficulty: ", with_="2")
         child.answer("from 1 to 100: ", with_="5o")
-        child.answer("not a whole number", "from 1 to 100: ", with_="101")
+        child.answer("Type a whole number", "from 1 to 100: ", with_="101")
         child.answer("cost nothing", "from 1 to 100: ", with_="50")
         child.answer(f"{BLUE}Too low", "1 of 5 attempts", "from 51 to 100: ", with_=" HINT ")
         child.answer("The number is even", "from 52 to 100: ", with_="80")
@@ -82,20 +81,17 @@ def test_skill_and_rank_follow_each_game_and_lead_the_scores(sqlite_api, world):
     output = piped("--url", sqlite_api.url, "--name", "Sam", typed=typed)
     assert re.findall("Your skill on easy: (.*)", output) == [
         "0. Rank 2 of 2.",
-        "10, up 10. Rank 1 of 2.",
-        "10, unchanged. Rank 1 of 2.",
+        "10. Rank 1 of 2.",
+        "10. Rank 1 of 2.",
     ]
     assert re.search(r"Skill on easy.*\n.*\n +1 +10  Robin\n> +1 +10  Sam\n\nBest scores", output)
 
 
-def test_a_fall_in_skill_is_told(sqlite_api, world):
-    sam = sqlite_api.sign_up("Sam")
-    tokens.keep(sqlite_api.url, "Sam", sam["token"])
-    for _ in range(10):
-        sqlite_api.halve(sqlite_api.start(sam), sam)
-    world.wait(seconds=1)
-    output = piped("--url", sqlite_api.url, "--name", "Sam", typed="easy\ngive up\n")
-    assert "Your skill on easy: 90, down 10. Rank 1 of 1." in output
+def test_a_long_time_is_shown_in_hours_and_minutes(sqlite_api, world):
+    game = sqlite_api.start()
+    world.wait(seconds=18151.05)
+    output = piped("--url", sqlite_api.url, "--game", game["id"], typed="give up\n")
+    assert "Attempts: 0  Hints: 0  Time: 5:02:31\n" in output
 
 
 def test_arrow_keys_edit_the_line_and_recall_the_last(sqlite_api):

@@ -1,5 +1,7 @@
 """One game, from wherever it stands to its summary."""
 
+from datetime import timedelta
+
 from highlow.terminal.client import Client, Json, NoAnswer, Refused
 from highlow.terminal.console import is_interactive, say
 from highlow.terminal.prompts import Boards, Prompts, Quit
@@ -17,7 +19,6 @@ class Round:
         self._client, self._prompts, self._boards, self._game = client, prompts, boards, game
         self._path = f"/games/{game['id']}"
         self._is_ranked = game["difficulty"] in boards.ranked
-        self._skills_before: Json = None
 
     def play(self, resume_command: str) -> None:
         if is_over(self._game):
@@ -26,7 +27,6 @@ class Round:
         level = self._game["difficulty"]
         if self._is_ranked:
             self._boards.current = level
-            self._skills_before = self._boards.by_skill(level) if self._game["player"] else None
         try:
             self._introduce()
             while not is_over(self._game):
@@ -67,7 +67,7 @@ class Round:
             say(str(failure), "Type the same again: it cannot count twice.", colour="yellow")
         except Refused as refusal:
             if refusal.code in ("invalid_request", "body_too_large"):
-                say("That is not a whole number, so it cost nothing. Try again, or type help.")
+                say("That cost nothing. Type a whole number, with no commas, or type help.")
             elif refusal.code in _TRY_AGAIN:
                 say(refusal.faults.get("guess", str(refusal)))
             elif refusal.code == "game_over":
@@ -95,7 +95,7 @@ class Round:
         if self._is_ranked:
             show_record(self._client, self._game)
             if self._game["player"]:
-                show_standing(self._boards, self._game, self._skills_before)
+                show_standing(self._boards, self._game)
         show_review(self._client, self._game)
 
     def _look_back(self) -> None:
@@ -122,7 +122,7 @@ def show_result(game: Json, who: str) -> None:
     say("", f"{who} {_ENDINGS[game['status']]} The number was {game['secret']}.")
     figures = f"Attempts: {game['attempts_used']}  Hints: {len(game['hints'])}"
     score = f"  Score: {game['score']}" if game["score"] else ""
-    say(f"{figures}  Time: {game['elapsed_seconds']:.1f} s{score}")
+    say(f"{figures}  Time: {timedelta(seconds=round(game['elapsed_seconds']))}{score}")
 
 
 def show_record(client: Client, game: Json) -> None:
@@ -130,17 +130,13 @@ def show_record(client: Client, game: Json) -> None:
     _show_best(f"Best score on {game['difficulty']}", records[game["difficulty"]], game)
 
 
-def show_standing(boards: Boards, game: Json, skills_before: Json) -> None:
-    """The player's best and skill, with their ranks. `skills_before` is the earlier skill board."""
+def show_standing(boards: Boards, game: Json) -> None:
+    """The player's best and skill. A change in skill is not shown: other games may be its cause."""
     level = game["difficulty"]
     scores = boards.by_score(level)
     _show_best(f"Your best on {level}", scores["me"], game, _rank(scores))
     if (skills := boards.by_skill(level)) and skills["me"]:
-        skill, change = skills["me"]["skill"], ""
-        if skills_before and skills_before["me"]:
-            gain = skill - skills_before["me"]["skill"]
-            change = f", {'up' if gain > 0 else 'down'} {abs(gain)}" if gain else ", unchanged"
-        say(f"Your skill on {level}: {skill}{change}.{_rank(skills)}", colour="bold")
+        say(f"Your skill on {level}: {skills['me']['skill']}.{_rank(skills)}", colour="bold")
 
 
 def show_review(client: Client, game: Json) -> None:
