@@ -152,8 +152,38 @@ def test_tokens_kept_at_once_are_all_kept():
     assert sorted(tokens.kept(["here"])) == [(f"p{n}", f"hl_{n}") for n in range(8)]
 
 
-def test_a_broken_file_is_one_line_and_is_left_as_it_is(sqlite_api, tokens_file):
-    write(tokens_file, ["hl_precious"])
-    line = failure("--url", sqlite_api.url, "--name", "Sam")
-    assert f"Cannot read the tokens in {tokens_file}" in line
-    assert "hl_precious" in tokens_file.read_text()
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("", []),
+        (" \r\n", []),
+        ('{"here": {"Zoë": "hl_a-b_c", "sam": "hl_0f"}}', [("zoë", "hl_a-b_c"), ("sam", "hl_0f")]),
+    ],
+)
+def test_a_file_is_read_as_an_editor_saves_it(tokens_file, encoding, text, found):
+    tokens_file.parent.mkdir(parents=True)
+    tokens_file.write_text(text, encoding)
+    tokens.keep("here", "Robin", "hl_1")
+    assert tokens.kept(["here"]) == [*found, ("robin", "hl_1")]
+
+
+def test_a_broken_file_is_refused_with_its_cause_and_left_as_it_is(sqlite_api, tokens_file):
+    tokens_file.parent.mkdir(parents=True)
+    flags = "--url", sqlite_api.url, "--name", "Sam"
+    for content, cause in [
+        (b'{\n  "here": {"sam": hl_1}\n}', "line 2 column 19"),
+        (b'{"here": {"zo\xeb": "hl_1"}}', "can't decode byte 0xeb"),
+        (b'{"here": {"sam": "hl_1"}, "here": {"robin": "hl_2"}}', '"here" is given more than once'),
+        (b'["hl_1"]', "must look like"),
+        (b'{"sam": "hl_1"}', "must look like"),
+        (b'{"here": {"sam": null}}', "must look like"),
+    ]:
+        tokens_file.write_bytes(content)
+        line = failure(*flags)
+        assert f"Cannot read the tokens in {tokens_file}: " in line
+        assert cause in line
+        assert tokens_file.read_bytes() == content
+    tokens_file.unlink()
+    tokens_file.mkdir()
+    assert "Is a directory" in failure(*flags)

@@ -3,10 +3,12 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import cast
 
 from filelock import FileLock
 from platformdirs import user_config_path
@@ -72,14 +74,33 @@ def _drop(known: dict[str, str], token: str) -> None:
 
 def _load() -> Tokens:
     try:
-        tokens: Tokens = json.loads(file().read_text("utf-8-sig"))
-        if all(isinstance(each, str) for known in tokens.values() for each in known.values()):
-            return tokens
+        # Given bytes, the parser itself allows for a byte order mark and for UTF-16.
+        tokens = json.loads(file().read_bytes(), object_pairs_hook=_refuse_duplicates)
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, AttributeError):  # The last is for JSON of another shape.
-        pass
-    raise CommandError(f"Cannot read the tokens in {file()}. Mend or move it.")
+    except OSError as error:
+        cause = error.strerror
+    except ValueError as error:
+        if isinstance(error, json.JSONDecodeError) and not error.doc.strip():
+            return {}
+        cause = str(error)
+    else:
+        if _is_dict_of(dict, tokens) and all(_is_dict_of(str, each) for each in tokens.values()):
+            return cast(Tokens, tokens)
+        cause = 'it must look like {"server": {"name": "hl_..."}}'
+    raise CommandError(f"Cannot read the tokens in {file()}: {cause}. Fix or move the file.")
+
+
+def _refuse_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """The parser would keep only the last, and the next save would erase the others' tokens."""
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f'"{key}" is given more than once')
+    return dict(pairs)
+
+
+def _is_dict_of(kind: type, value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(each, kind) for each in value.values())
 
 
 @contextmanager
