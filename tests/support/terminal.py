@@ -91,10 +91,10 @@ def piped_locally(*flags, typed="", **options):
 
 
 @contextmanager
-def go_between(api, meddle=lambda _request, _forward: None, tls=None):
+def proxy_to(api, intercept=lambda _request, _forward: None, tls=None):
     """A proxy to `api`, whose address and requests it gives.
 
-    `meddle` may return a response of its own, or `False` to hang up with none.
+    `intercept` may return a response of its own, or `False` to hang up with none.
     """
     requests = []
 
@@ -108,7 +108,7 @@ def go_between(api, meddle=lambda _request, _forward: None, tls=None):
         def answer(self):
             self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             requests.append(self)
-            if (response := meddle(self, forward)) is None:
+            if (response := intercept(self, forward)) is None:
                 response = forward(self)
             if response is not False:
                 self.send_response_only(response.status_code)

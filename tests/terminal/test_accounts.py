@@ -8,7 +8,7 @@ import pytest
 from highlow.terminal import tokens
 from tests.support.api import bearer, ok
 from tests.support.processes import at_once
-from tests.support.terminal import Terminal, failure, go_between, piped, piped_locally
+from tests.support.terminal import Terminal, failure, piped, piped_locally, proxy_to
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
@@ -54,15 +54,10 @@ def test_localhost_is_the_same_server_as_127_0_0_1(sqlite_api):
     assert sqlite_api.board()["total"] == 1
 
 
-def test_a_token_from_a_served_database_works_on_it_locally(sqlite_api):
-    win(sqlite_api.url, "Sam")
-    assert "playing as Sam." in piped_locally("--name", "Sam")
-
-
 def test_no_server_is_sent_another_servers_token(sqlite_api, tokens_file, tmp_path):
     token = sqlite_api.sign_up("Sam")["token"]
     write(tokens_file, {sqlite_api.url: {"sam": token}, f"{tmp_path}/highlow.db": {"sam": token}})
-    with go_between(sqlite_api) as (url, requests):
+    with proxy_to(sqlite_api) as (url, requests):
         assert "in use" in failure("--url", url, "--name", "Sam")
     assert not any(token in str(request.headers) for request in requests)
 
@@ -83,7 +78,7 @@ def test_on_a_second_machine_a_terminal_asks_for_the_token(sqlite_api, tokens_fi
 
 def test_after_a_token_is_replaced_a_terminal_asks_for_the_new_one_once(sqlite_api):
     win(sqlite_api.url, "Sam")
-    ((_, old),) = tokens.kept(None)
+    ((_, old),) = tokens.load(None)
     token = ok(sqlite_api.post("/players/me/token", headers=bearer({"token": old})))["token"]
     with Terminal("--url", sqlite_api.url, "--name", "Sam") as child:
         child.answer("Enter to skip: ", with_=token)
@@ -112,11 +107,11 @@ def test_a_pipe_is_told_where_the_token_goes(sqlite_api, tokens_file):
 def test_a_server_on_the_wrong_database_costs_no_account(sqlite_api, serve):
     wrong, serving = serve("sqlite:///wrong.db"), [sqlite_api]
 
-    def meddle(request, _forward):
+    def intercept(request, _forward):
         sent = {"content": request.body, "headers": request.headers.items()}
         return serving[-1].request(request.command, request.path, **sent)
 
-    with go_between(sqlite_api, meddle) as (url, _):
+    with proxy_to(sqlite_api, intercept) as (url, _):
         win(url, "Sam")
         serving.append(wrong)
         assert "Signed up" in win(url, "Sam")
@@ -128,13 +123,13 @@ def test_a_server_on_the_wrong_database_costs_no_account(sqlite_api, serve):
 def test_a_lost_answer_to_a_sign_up_does_not_strand_the_name(sqlite_api, method):
     lost = []
 
-    def meddle(request, forward):
+    def intercept(request, forward):
         if request.command == method and not lost:
             lost.append(forward(request))
             return False
         return None
 
-    with go_between(sqlite_api, meddle) as (url, _):
+    with proxy_to(sqlite_api, intercept) as (url, _):
         assert "Cannot reach" in failure("--url", url, "--name", "Sam")
         assert "playing as Sam." in win(url, "Sam")
 
@@ -148,8 +143,8 @@ def test_a_renamed_player_is_known_by_either_name(sqlite_api, tokens_file):
 
 
 def test_tokens_kept_at_once_are_all_kept():
-    at_once([lambda n=n: tokens.keep("here", f"P{n}", f"hl_{n}") for n in range(8)])
-    assert sorted(tokens.kept(["here"])) == [(f"p{n}", f"hl_{n}") for n in range(8)]
+    at_once([lambda n=n: tokens.save("here", f"P{n}", f"hl_{n}") for n in range(8)])
+    assert sorted(tokens.load(["here"])) == [(f"p{n}", f"hl_{n}") for n in range(8)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -164,8 +159,8 @@ def test_tokens_kept_at_once_are_all_kept():
 def test_a_file_is_read_as_an_editor_saves_it(tokens_file, encoding, text, found):
     tokens_file.parent.mkdir(parents=True)
     tokens_file.write_text(text, encoding)
-    tokens.keep("here", "Robin", "hl_1")
-    assert tokens.kept(["here"]) == [*found, ("robin", "hl_1")]
+    tokens.save("here", "Robin", "hl_1")
+    assert tokens.load(["here"]) == [*found, ("robin", "hl_1")]
 
 
 def test_a_broken_file_is_refused_with_its_cause_and_left_as_it_is(sqlite_api, tokens_file):

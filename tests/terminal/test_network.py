@@ -7,12 +7,12 @@ import subprocess
 import httpx
 import pytest
 
-from highlow.terminal.client import keeps_token_safe, proxy_for
+from highlow.terminal.client import is_safe_redirect, proxy_for
 from highlow.terminal.console import printable
 from tests.support.backstage import execute
 from tests.support.postgres import free_port
 from tests.support.processes import one_line_failure, run
-from tests.support.terminal import Terminal, failure, go_between, piped
+from tests.support.terminal import Terminal, failure, piped, proxy_to
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
@@ -57,7 +57,7 @@ def test_what_goes_wrong_is_one_line(sqlite_api):
 
 
 def test_a_socks_proxy_is_one_line_and_no_obstacle_where_it_is_not_needed(sqlite_api):
-    with go_between(sqlite_api) as (proxy, requests):
+    with proxy_to(sqlite_api) as (proxy, requests):
         socks = {"ALL_PROXY": proxy.replace("http://", "socks5://me:hush@")}
         line = failure("--url", "highlow.test", env=socks)
         assert "NO_PROXY=highlow.test" in line
@@ -78,11 +78,11 @@ def test_no_proxy_is_heeded(monkeypatch):
 
 
 def test_a_redirect_on_the_same_server_is_followed_and_a_link_keeps_its_prefix(sqlite_api):
-    def meddle(request, forward):
+    def intercept(request, forward):
         moved = request.path.startswith("/new/")
         return forward(request, "/new") if moved else redirect(f"/new{request.path}")
 
-    with go_between(sqlite_api, meddle) as (url, _):
+    with proxy_to(sqlite_api, intercept) as (url, _):
         output = piped("--url", url, "--name", "Sam", typed="1\n50\n")
         (game_id,) = re.findall(rf"--url {url}/new --game (\w+)", output)
         output = piped("--game", f"{url}/new/#game={game_id}.", typed="70\n")
@@ -97,12 +97,12 @@ def test_a_redirect_to_https_is_followed_with_the_token(sqlite_api, program):
     tls.load_cert_chain("certificate.pem", "key.pem")
     moved = []
 
-    def meddle(request, _forward):
+    def intercept(request, _forward):
         return redirect(f"{secure}{request.path}") if moved else None
 
     with (
-        go_between(sqlite_api, tls=tls) as (secure, _),
-        go_between(sqlite_api, meddle) as (plain, _),
+        proxy_to(sqlite_api, tls=tls) as (secure, _),
+        proxy_to(sqlite_api, intercept) as (plain, _),
     ):
         flags = "--url", plain, "--name", "Sam"
         piped(*flags)
@@ -113,8 +113,8 @@ def test_a_redirect_to_https_is_followed_with_the_token(sqlite_api, program):
 
 def test_a_redirect_to_another_server_is_named_and_gets_no_request(sqlite_api):
     with (
-        go_between(sqlite_api) as (new, requests),
-        go_between(sqlite_api, lambda request, _: redirect(f"{new}{request.path}")) as (old, _),
+        proxy_to(sqlite_api) as (new, requests),
+        proxy_to(sqlite_api, lambda request, _: redirect(f"{new}{request.path}")) as (old, _),
     ):
         assert f"{old} redirects to {new}. " in failure("--url", old, "--name", "Sam")
     assert not requests
@@ -132,14 +132,14 @@ def test_a_redirect_to_another_server_is_named_and_gets_no_request(sqlite_api):
     ],
 )
 def test_which_redirects_keep_a_token_safe(old, new, safe):
-    assert keeps_token_safe(httpx.URL(old), httpx.URL(new)) == safe
+    assert is_safe_redirect(httpx.URL(old), httpx.URL(new)) == safe
 
 
 def test_whatever_a_server_answers_is_one_line_that_cannot_steer_the_terminal(sqlite_api):
     problem = {"code": "new", "detail": "a\x1b[2J\nb", "errors": []}
     as_problem = AS_HIGHLOW | {"Content-Type": "application/problem+json"}
     answers = []
-    with go_between(sqlite_api, lambda *_: answers[-1]) as (url, _):
+    with proxy_to(sqlite_api, lambda *_: answers[-1]) as (url, _):
         for answer, cause in [
             (redirect("/difficulties"), "redirects without end"),
             (redirect("/login"), f"redirects to {url}/login"),
@@ -166,7 +166,7 @@ def test_a_lost_answer_costs_no_attempt_and_does_not_end_the_game(sqlite_api):
         return None
 
     with (
-        go_between(sqlite_api, lose_each_first_answer) as (url, _),
+        proxy_to(sqlite_api, lose_each_first_answer) as (url, _),
         Terminal("--url", url, "--difficulty", "easy") as child,
     ):
         for move in ("50", "hint", "70"):
@@ -176,13 +176,13 @@ def test_a_lost_answer_costs_no_attempt_and_does_not_end_the_game(sqlite_api):
 
 
 def test_a_server_with_no_skill_and_short_pages_is_played_on(sqlite_api, world):
-    def meddle(request, forward):
+    def intercept(request, forward):
         request.path = request.path.replace("/skill", "/no/such/route")
         if request.path.startswith("/players/me/games"):
             request.path += "&limit=1"
         return forward(request)
 
-    with go_between(sqlite_api, meddle) as (url, _):
+    with proxy_to(sqlite_api, intercept) as (url, _):
         flags = "--url", url, "--name", "Sam"
         piped(*flags, typed="medium\n50\n")
         world.wait(seconds=1)

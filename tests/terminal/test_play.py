@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from highlow.terminal.client import parse_game
+from highlow.terminal.start import parse_game_link
 from tests.support.api import ok
 from tests.support.terminal import Terminal, failure, piped, piped_locally
 
@@ -206,8 +206,8 @@ def test_a_game_that_ends_somewhere_else_is_summed_up(sqlite_api):
 @pytest.mark.parametrize("wrapping", ["{}", "{}.", "{})", "({}).", " <{}> ", '"{}",'])
 def test_a_link_is_read_out_of_the_sentence_around_it(wrapping):
     server = "http://host:8000/prefix/"
-    assert parse_game(wrapping.format(f"{server}#game={ID}")) == (server, ID)
-    assert parse_game(wrapping.format(ID.upper())) == (None, ID)
+    assert parse_game_link(wrapping.format(f"{server}#game={ID}")) == (server, ID)
+    assert parse_game_link(wrapping.format(ID.upper())) == (None, ID)
 
 
 def test_a_friends_link_is_played_and_then_only_shown(sqlite_api):
@@ -222,10 +222,11 @@ def test_a_players_game_is_played_only_with_their_token(sqlite_api, tmp_path):
     assert "Your best on easy: 2, set by this game" in piped(*flags, typed="70\n")
 
 
-def test_piped_input_plays_on_the_local_database_with_no_server(sqlite_api, tmp_path):
+def test_the_local_database_is_played_on_with_a_token_from_its_server(sqlite_api, tmp_path):
+    piped("--url", sqlite_api.url, "--name", "Sam")
     typed = "\ufeffUnlimited\r\n" + "".join(f"{number}\r\n" for number in range(1, 101))
     output = piped_locally("--name", "Sam", typed=typed)
-    assert output.startswith(f"Games are kept in {tmp_path}/highlow.db\nSigned up")
+    assert output.startswith(f"Games are kept in {tmp_path}/highlow.db\nWelcome")
     assert "You won!" in output
     assert "\x1b" not in output
     assert sqlite_api.records()["unlimited"]["player"]["name"] == "Sam"
@@ -233,6 +234,7 @@ def test_piped_input_plays_on_the_local_database_with_no_server(sqlite_api, tmp_
 
 def test_in_another_folder_it_says_that_the_database_is_new(tmp_path):
     (folder := tmp_path / "elsewhere").mkdir()
-    output = piped_locally(cwd=folder)
+    output = piped_locally("--name", "Sam", cwd=folder)
+    assert "Signed up" in output
     assert output.startswith(f"Games are kept in {folder}/highlow.db\nThat database is new.")
     assert "HIGHLOW_DATABASE_URL" in output

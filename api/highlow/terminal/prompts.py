@@ -1,60 +1,8 @@
-"""Asking questions, and the commands that work at every one: help, scores and quit."""
+"""Asking questions, and the commands that work at every prompt: help, scores and quit."""
 
 from highlow.errors import CommandError
-from highlow.terminal.client import Client, Json, Refused
-from highlow.terminal.console import read, say
-
-_TOP = 10
-
-
-class Boards:
-    def __init__(self, client: Client, ranked: list[str]) -> None:
-        self._client = client
-        self.ranked = ranked
-        self.current = ranked[0]  # The one that `scores` shows unless told another.
-
-    def by_skill(self, level: str, limit: int = 1) -> Json:
-        """The skill board, or `None` from a server too old to have one."""
-        try:
-            return self._client.get(f"/leaderboards/{level}/skill", limit=limit)
-        except Refused as refusal:
-            if refusal.code != "not_found":
-                raise
-            return None
-
-    def by_score(self, level: str, limit: int = 1) -> Json:
-        return self._client.get(f"/leaderboards/{level}", limit=limit)
-
-    def show(self, typed: str) -> None:
-        level = typed or self.current
-        if level not in self.ranked:
-            say(f"Type scores and one of {', '.join(self.ranked)}.")
-            return
-        if skill := self.by_skill(level, _TOP):
-            _show(f"Skill on {level}: how well recent games were played", skill, "skill")
-        _show(f"Best scores on {level}: lower is better", self.by_score(level, _TOP), "score")
-        if not self._client.token:
-            say("Guests are not listed. To join, play with --name.")
-        say()
-
-
-def _show(title: str, board: Json, figure: str) -> None:
-    say("", title, colour="bold")
-    items, me = board["items"], board["me"]
-    say(f"  Rank  {figure.capitalize()}  Player" if items else "  Nobody yet.")
-    for item in items:
-        _show_row(item, figure, is_own=item == me)
-    if board["total"] > len(items):
-        say(f"  ... {board['total']} players in all")
-    if me and me not in items:
-        _show_row(me, figure, is_own=True)
-
-
-def _show_row(item: Json, figure: str, *, is_own: bool) -> None:
-    # The name comes last, so that its width and direction move nothing else.
-    row = f"{'>' if is_own else ' '}{item['rank']:>5}{item[figure]:>7}  {item['player']['name']}"
-    say(row, colour="green" if is_own else None)
-
+from highlow.terminal.client import Client, Json
+from highlow.terminal.console import read_line, say
 
 _HELP = """\
 In a game:
@@ -72,21 +20,22 @@ class Quit(Exception):
 
 
 class Prompts:
-    def __init__(self, boards: Boards) -> None:
-        self._boards = boards
+    def __init__(self, client: Client, ranked_difficulties: list[str]) -> None:
+        self._client, self._ranked = client, ranked_difficulties
+        self.scores_difficulty = self._ranked[0]  # A bare `scores` shows this one.
 
     def ask(self, prompt: str, *, hidden: bool = False) -> str:
-        """The first line that is not a command."""
+        """Carry out commands until a line is something else, and return that line."""
         while True:
-            line = read(prompt, hidden=hidden)
+            line = read_line(prompt, hidden=hidden)
             match line.lower().split():
                 case ["quit" | "q" | "exit"]:
                     raise Quit
                 case ["help" | "?"]:
                     say(*_HELP.splitlines())
-                case ["scores" | "score" | "leaderboard" | "leaderboards", *difficulty]:
+                case ["scores" | "score" | "leaderboard" | "leaderboards", *words]:
                     try:
-                        self._boards.show(" ".join(difficulty))
+                        self._show_scores(" ".join(words) or self.scores_difficulty)
                     except CommandError as error:  # A missing board must not end a game.
                         say(str(error))
                 case _:
@@ -98,3 +47,32 @@ class Prompts:
         while (answer := self.ask(prompt).lower()) not in answers:
             say("Answer y or n.")
         return answers[answer]
+
+    def _show_scores(self, difficulty: str) -> None:
+        if difficulty not in self._ranked:
+            raise CommandError(f"Type scores and one of {', '.join(self._ranked)}.")
+        if board := self._client.get_or_none(f"/leaderboards/{difficulty}/skill", limit=10):
+            _show_board(f"Skill on {difficulty}: how well recent games were played", board, "skill")
+        board = self._client.get(f"/leaderboards/{difficulty}", limit=10)
+        _show_board(f"Best scores on {difficulty}: lower is better", board, "score")
+        if not self._client.token:
+            say("Guests are not listed. To join, play with --name.")
+        say()
+
+
+def _show_board(title: str, board: Json, column: str) -> None:
+    items, me = board["items"], board["me"]
+
+    def show_row(item: Json) -> None:
+        # The name comes last, so that a wide or right-to-left one moves no other column.
+        row = f"{item['rank']:>5}{item[column]:>7}  {item['player']['name']}"
+        say(f">{row}" if item == me else f" {row}", colour="green" if item == me else None)
+
+    say("", title, colour="bold")
+    say(f"  Rank  {column.capitalize()}  Player" if items else "  Nobody yet.")
+    for item in items:
+        show_row(item)
+    if board["total"] > len(items):
+        say(f"  ... {board['total']} players in all")
+    if me and me not in items:
+        show_row(me)

@@ -1,4 +1,4 @@
-"""tokens.json: tokens by server, then by name."""
+"""tokens.json, which holds tokens by server and then by name."""
 
 import json
 import os
@@ -8,87 +8,84 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import cast
 
 from filelock import FileLock
 from platformdirs import user_config_path
 
 from highlow.errors import CommandError
 
-Tokens = dict[str, dict[str, str]]
+# A name's earlier tokens are under "sam OLD 1" and so on. A normalized name has no capitals.
+_OLD = " OLD "
 
-_OLD = " OLD "  # Marks a name's earlier tokens. No name's key has a capital.
 
-
-def file() -> Path:
+def path() -> Path:
     return user_config_path("highlow", appauthor=False) / "tokens.json"
 
 
-def key(name: str) -> str:
+def normalize(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def pick_out(text: str) -> str | None:
+def extract(text: str) -> str | None:
     """The token in pasted text, which may come with quotes, `Bearer` or its whole line."""
     found: list[str] = re.findall(r"hl_[\w-]+", text, re.ASCII)
     return found[-1] if found else None
 
 
-def kept(servers: list[str] | None) -> list[tuple[str, str]]:
-    """Each token for these servers, or for all with `None`, after its name's key."""
+def load(servers: list[str] | None) -> list[tuple[str, str]]:
+    """Each normalized name and its token, for these servers, or for all with `None`."""
     return [
-        (key(label.partition(_OLD)[0]), token)
-        for server, known in _load().items()
+        (normalize(key.partition(_OLD)[0]), token)
+        for server, entries in _read().items()
         if servers is None or server.rstrip("/") in servers
-        for label, text in known.items()
-        if (token := pick_out(text))
+        for key, text in entries.items()
+        if (token := extract(text))
     ]
 
 
-def keep(server: str, name: str, token: str) -> None:
-    """File a token. The name's earlier one stays: the server may be on the wrong database today."""
-    with _editing(server) as known:
-        _drop(known, token)
-        label, number = key(name), 1
-        while f"{label}{_OLD}{number}" in known:
+def save(server: str, name: str, token: str) -> None:
+    """The name's earlier token is kept too, since the server may be on the wrong database today."""
+    with _edit(server) as entries:
+        _discard(entries, token)
+        key, number = normalize(name), 1
+        while f"{key}{_OLD}{number}" in entries:
             number += 1
-        if label in known:
-            known[f"{label}{_OLD}{number}"] = known[label]
-        known[label] = token
+        if key in entries:
+            entries[f"{key}{_OLD}{number}"] = entries[key]
+        entries[key] = token
 
 
-def forget(server: str, token: str) -> None:
-    with _editing(server) as known:
-        _drop(known, token)
+def remove(server: str, token: str) -> None:
+    with _edit(server) as entries:
+        _discard(entries, token)
 
 
 def require_writable(server: str) -> None:
-    with _editing(server):
+    with _edit(server):
         pass
 
 
-def _drop(known: dict[str, str], token: str) -> None:
-    for label in [label for label, each in known.items() if each == token]:
-        del known[label]
+def _discard(entries: dict[str, str], token: str) -> None:
+    for key in [key for key, each in entries.items() if each == token]:
+        del entries[key]
 
 
-def _load() -> Tokens:
+def _read() -> dict[str, dict[str, str]]:
     try:
         # Given bytes, the parser itself allows for a byte order mark and for UTF-16.
-        tokens = json.loads(file().read_bytes(), object_pairs_hook=_refuse_duplicates)
+        tokens = json.loads(path().read_bytes(), object_pairs_hook=_refuse_duplicates)
+        if isinstance(tokens, dict) and all(map(_holds_strings, tokens.values())):
+            return tokens
+        cause = 'it must look like {"server": {"name": "hl_..."}}'
     except FileNotFoundError:
         return {}
     except OSError as error:
-        cause = error.strerror
+        cause = str(error.strerror)
     except ValueError as error:
         if isinstance(error, json.JSONDecodeError) and not error.doc.strip():
             return {}
         cause = str(error)
-    else:
-        if _is_dict_of(dict, tokens) and all(_is_dict_of(str, each) for each in tokens.values()):
-            return cast(Tokens, tokens)
-        cause = 'it must look like {"server": {"name": "hl_..."}}'
-    raise CommandError(f"Cannot read the tokens in {file()}: {cause}. Fix or move the file.")
+    raise CommandError(f"Cannot read the tokens in {path()}: {cause}. Fix or move the file.")
 
 
 def _refuse_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -99,24 +96,25 @@ def _refuse_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return dict(pairs)
 
 
-def _is_dict_of(kind: type, value: object) -> bool:
-    return isinstance(value, dict) and all(isinstance(each, kind) for each in value.values())
+def _holds_strings(entries: object) -> bool:
+    return isinstance(entries, dict) and all(isinstance(each, str) for each in entries.values())
 
 
 @contextmanager
-def _editing(server: str) -> Iterator[dict[str, str]]:
-    """Gives a server's tokens, and saves what is made of them."""
-    path = file().resolve()
+def _edit(server: str) -> Iterator[dict[str, str]]:
+    """Yield a server's entries, and write the file when the block ends."""
+    file = path().resolve()
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):  # Or one of two sign-ups at once loses its token.
-            tokens = _load()
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Without the lock, one of two sign-ups at the same time would lose its token.
+        with FileLock(file.with_suffix(".lock")):
+            tokens = _read()
             yield tokens.setdefault(server, {})
-            # A temporary file is its owner's alone, and a rename never leaves half a file.
-            with NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+            # Only its owner can read a temporary file, and a rename never leaves half a file.
+            with NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
                 json.dump(tokens, draft, indent=2)
                 draft.flush()
                 os.fsync(draft.fileno())
-            Path(draft.name).replace(path)
+            Path(draft.name).replace(file)
     except OSError as error:
-        raise CommandError(f"Cannot keep the token in {path}: {error.strerror}.") from None
+        raise CommandError(f"Cannot keep the token in {file}: {error.strerror}.") from None
