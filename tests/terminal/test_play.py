@@ -23,8 +23,8 @@ def resume_flags(output):
 
 def test_two_rounds_with_a_mistyped_guess_and_a_hint(sqlite_api):
     with Terminal("--url", sqlite_api.url) as child:
-        child.answer("Welcome", "1 Easy", "2 Medium", "3 Hard", "Difficulty: ", with_="7")
-        child.answer("Choose 1 to 6", "Difficulty: ", with_="2")
+        child.answer("Welcome", "1 Easy", "2 Medium", "3 Hard", "Difficulty: ", with_="8")
+        child.answer("Choose 1 to 7", "Difficulty: ", with_="2")
         child.answer("from 1 to 100: ", with_="5o")
         child.answer("Type a whole number", "from 1 to 100: ", with_="101")
         child.answer("cost nothing", "from 1 to 100: ", with_="50")

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from highlow.terminal.client import ApiError, Client, Json, NetworkError
 from highlow.terminal.console import is_interactive, say
+from highlow.terminal.daily import is_daily, show_share_and_streak
 from highlow.terminal.prompts import Prompts, Quit
 
 CUSTOM = "custom"
@@ -29,9 +30,10 @@ class GameLoop:
         self._is_ranked = game["difficulty"] != CUSTOM
 
     def run(self, resume_command: str) -> None:
+        self._show_title()
         if is_over(self._game):
             player = self._game["player"]
-            say("", "This game is already over.")
+            say("This game is already over.")
             self._show_result(player["name"] if player else "A guest")
             self._show_review()
             return
@@ -52,13 +54,19 @@ class GameLoop:
                 say("To go on with this game:", f"  {resume_command} {self._game['id']}")
         self._show_summary()
 
+    def _show_title(self) -> None:
+        game = self._game
+        name = f"Daily {game['day']}" if is_daily(game) else game["difficulty"].capitalize()
+        title = f"{name}: {game['min']} to {game['max']}, {describe_attempts(game)}."
+        say("", title, colour="bold")
+
     def _introduce(self) -> None:
         game = self._game
-        title = f"{game['difficulty'].capitalize()}: {game['min']} to {game['max']}"
-        say("", f"{title}, {describe_attempts(game)}.", colour="bold")
-        if not self._is_ranked:
+        if is_daily(game):
+            say("There are no hints, and no attempt to spare.")
+        elif not self._is_ranked:
             say("This game is not ranked.")
-        elif self._client.token and not game["player"]:
+        if self._client.token and not game["player"] and (self._is_ranked or is_daily(game)):
             say("A guest started this game, so it does not count for you.")
         if guesses := game["guesses"]:
             history = (f"{each['guess']} {each['result'].replace('_', ' ')}" for each in guesses)
@@ -139,23 +147,29 @@ class GameLoop:
             say(f"{title}: {best['score']}, set earlier by {holder}.")
 
     def _show_review(self) -> None:
-        """Only the guesses that could have been better get a line each."""
-        moves = self._client.get(f"{self._path}/review")["moves"]
-        flawed = [move for move in moves if move["grade"] != "best"]
-        if len(moves) == 1:
-            say("", f"Review: {moves[0]['message']}", wrap=True)
-        elif flawed:
-            best = len(moves) - len(flawed)
-            verb = "was" if best == 1 else "were"
-            say("", f"Review: {best} of {len(moves)} guesses {verb} the best possible.")
-            for move in flawed[:_MAX_REVIEW_LINES]:
-                say(f"  {move['attempt']}. {move['grade']:<8}{move['message']}", wrap=True)
-            if len(flawed) > _MAX_REVIEW_LINES:
-                say(f"  ... and {len(flawed) - _MAX_REVIEW_LINES} more.")
-        elif moves:
-            counts = ", ".join(str(move["remaining_before"]["count"]) for move in moves)
-            say("", f"Review: perfect play. All {len(moves)} guesses were the best possible.")
-            say(f"  Numbers left before each: {counts}.", wrap=True)
+        review = self._client.get(f"{self._path}/review")
+        _show_moves(review["moves"])
+        if is_daily(self._game):
+            show_share_and_streak(self._client, review["share"])
+
+
+def _show_moves(moves: list[Json]) -> None:
+    """Only the guesses that could have been better get a line each."""
+    flawed = [move for move in moves if move["grade"] != "best"]
+    if len(moves) == 1:
+        say("", f"Review: {moves[0]['message']}", wrap=True)
+    elif flawed:
+        best = len(moves) - len(flawed)
+        verb = "was" if best == 1 else "were"
+        say("", f"Review: {best} of {len(moves)} guesses {verb} the best possible.")
+        for move in flawed[:_MAX_REVIEW_LINES]:
+            say(f"  {move['attempt']}. {move['grade']:<8}{move['message']}", wrap=True)
+        if len(flawed) > _MAX_REVIEW_LINES:
+            say(f"  ... and {len(flawed) - _MAX_REVIEW_LINES} more.")
+    elif moves:
+        counts = ", ".join(str(move["remaining_before"]["count"]) for move in moves)
+        say("", f"Review: perfect play. All {len(moves)} guesses were the best possible.")
+        say(f"  Numbers left before each: {counts}.", wrap=True)
 
 
 def _show_hint(hint: Json) -> None:

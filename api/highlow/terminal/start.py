@@ -9,6 +9,7 @@ from highlow.errors import CommandError, HighlowError
 from highlow.terminal.account import Account
 from highlow.terminal.client import ApiError, Client, Json, aliases, format_url, parse_url
 from highlow.terminal.console import is_interactive, printable, say, set_up_input
+from highlow.terminal.daily import DAILY, is_daily, start_daily
 from highlow.terminal.game import CUSTOM, GameLoop, describe_attempts, is_over
 from highlow.terminal.prompts import Prompts, Quit
 
@@ -82,9 +83,11 @@ def _play(
     guest = "a guest (--name puts you on the leaderboards)"
     say(*_WELCOME.splitlines(), f"You are playing as {player['name'] if player else guest}.")
     while True:
-        GameLoop(client, prompts, game or menu.next_game(resume_command)).run(resume_command)
+        game = game or menu.next_game(resume_command)
+        GameLoop(client, prompts, game).run(resume_command)
         say()
-        if not prompts.confirm("Play again?", default=False):
+        question = "Play another game?" if is_daily(game) else "Play again?"
+        if not prompts.confirm(question, default=False):
             return
         game = None
 
@@ -96,15 +99,21 @@ class Menu:
         self._client, self._prompts, self._ranked = client, prompts, ranked
         self._entries = {name: describe_attempts(setup) for name, setup in ranked.items()}
         self._entries[CUSTOM] = "your own range and attempts"
+        self._entries[DAILY] = "a new range each day, the same for everyone"
         self._preset = None if difficulty is None else self._parse_choice(difficulty)
         self._declined_unfinished = False
 
     def next_game(self, resume_command: str) -> Json:
+        if self._preset == DAILY:
+            self._preset = None  # There is only one a day, so the next game comes from the menu.
+            return start_daily(self._client)
         if unfinished := self._offer_unfinished(resume_command):
             return unfinished
         choice = self._preset or self._ask_choice()
         if choice == CUSTOM:
             return self._start_custom()
+        if choice == DAILY:
+            return start_daily(self._client)
         return self._client.post("/games", difficulty=choice)
 
     def _offer_unfinished(self, resume_command: str) -> Json:
@@ -113,7 +122,10 @@ class Menu:
         games = self._client.paginate("/players/me/games", status="in_progress")
         # A game with no move counts for nothing, so nothing is lost by leaving it.
         if game := next((each for each in games if each["guesses"] or each["hints"]), None):
-            say("", f"You have an unfinished {game['difficulty']} game.")
+            say(
+                "",
+                f"You have an unfinished {DAILY if is_daily(game) else game['difficulty']} game.",
+            )
             if not is_interactive():
                 say(f"To go on with it: {resume_command} {game['id']}")
             elif self._prompts.confirm("Go on with it?", default=True):
