@@ -37,7 +37,7 @@ def show_share_and_streak(client: Client, share: str) -> None:
         say(f"Your streak: {daily['streak']}. Longest: {daily['longest_streak']}.", colour="bold")
     else:
         say("A guest has no streak. To keep one, play with --name.")
-    say("There is a new daily game at midnight.")
+    say("Each midnight brings a new daily game.")
 
 
 def _request_today(send: Callable[..., Json]) -> Json:

@@ -63,7 +63,7 @@ class GameLoop:
     def _introduce(self) -> None:
         game = self._game
         if is_daily(game):
-            say("There are no hints, and no attempt to spare.")
+            say("This game has no hints, and no attempt to spare.")
         elif not self._is_ranked:
             say("This game is not ranked.")
         if self._client.token and not game["player"] and (self._is_ranked or is_daily(game)):
