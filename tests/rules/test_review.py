@@ -81,6 +81,7 @@ def test_two_billion_numbers_are_reviewed_at_once():
         (range(1, 101), 5, 1, "from 31% to 16%. To keep it, guess a number from 16 to 85."),
         (range(2, 15, 2), None, 2, "To need fewer attempts on average, guess 8."),
         (range(-5, 6, 2), 1, 0, "guess an odd number from -5 to 5."),
+        (range(1, 2**20), 20, 2**19 - 1, "from 100% to 99.9999%."),
         (range(10**9), 2, 0, "from 0.0000003% to 0.0000002%."),
     ],
 )

@@ -11,12 +11,10 @@ from highlow.rules.review import Grade, GradedGuess
 def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
     repeat = "" if counted else f"You already guessed {guess.number}, so this one is free. "
     if guess.result is Result.CORRECT:
-        seconds = game.elapsed_seconds(game.created_at)
+        time = _duration(game.elapsed_seconds(game.created_at))
         attempts = count_of(game.attempts_used, "attempt")
-        return (
-            f"{repeat}Correct! The number is {guess.number}. "
-            f"You found it in {attempts} and {seconds:.2f} seconds."
-        )
+        found = f"You found it in {attempts} and {time}."
+        return f"{repeat}Correct! The number is {guess.number}. {found}"
     if guess.result is Result.TOO_HIGH:
         answer = f"Too high: the number is less than {guess.number}."
     else:
@@ -50,10 +48,8 @@ def describe_grade(graded: GradedGuess) -> str:
                 f"you already knew that it had to be {_any_of(guess.before)}."
             )
         case Grade.MISTAKE:
-            return (
-                f"{guess.number} cut your chance to win from {_percent(graded.best_win_chance)} "
-                f"to {_percent(graded.win_chance)}. To keep it, guess {best}."
-            )
+            change = _from_to(graded.best_win_chance, graded.win_chance)
+            return f"{guess.number} cut your chance to win {change}. To keep it, guess {best}."
         case Grade.SLOW:
             return (
                 f"{guess.number} kept your chance to win, but is a slower way there. "
@@ -82,6 +78,20 @@ def count_of(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def _percent(chance: float) -> str:
-    # Decimal writes a tiny chance out in full, where a float would show an exponent.
-    return f"{Decimal(f'{chance * 100:.4g}'):f}%"
+def _duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.2f} seconds"
+    minutes, rest = divmod(int(seconds), 60)
+    if minutes < 60:
+        return f"{count_of(minutes, 'minute')} {count_of(rest, 'second')}"
+    return f"{count_of(minutes // 60, 'hour')} {count_of(minutes % 60, 'minute')}"
+
+
+def _from_to(*chances: float) -> str:
+    """Two chances as percentages, with four digits or as many as tell them apart."""
+    for digits in range(4, 16):
+        # Decimal writes a tiny chance out in full, where a float would show an exponent.
+        before, after = (Decimal(f"{chance * 100:.{digits}g}") for chance in chances)
+        if before != after:
+            break
+    return f"from {before:f}% to {after:f}%"

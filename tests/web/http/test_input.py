@@ -42,6 +42,11 @@ def test_a_guess_is_read_however_it_is_written(shared_api, media_type):
         assert ok(send_guess(shared_api, game, body, headers=headers))["guess"] == 50
 
 
+def test_commas_in_a_number_are_named(shared_api):
+    response = shared_api.post("/games", json={"max": "1,000,000"})
+    assert "without commas" in refused(response, 422, "invalid_request", "max")["detail"]
+
+
 def test_a_typographic_minus_is_a_minus(shared_api):
     assert ok(shared_api.guess(shared_api.start(min=-9), "\u22125"))["guess"] == -5
 

@@ -98,6 +98,15 @@ def test_each_answer_is_a_sentence(api, world):
     ]
 
 
+@pytest.mark.parametrize(
+    ("seconds", "words"), [(61.9, "1 minute 1 second"), (18151.05, "5 hours 2 minutes")]
+)
+def test_a_long_game_is_timed_in_minutes_and_hours(sqlite_api, world, seconds, words):
+    game = sqlite_api.start()
+    world.wait(seconds=seconds)
+    assert sqlite_api.play(game, [70])["message"].endswith(f"1 attempt and {words}.")
+
+
 def test_a_guess_outside_what_remains_counts(shared_api):
     game = shared_api.play(shared_api.start(difficulty="medium"), [51, 20])["game"]
     assert pick(game, "attempts_left win_chance") == (3, 0.1429)

@@ -31,6 +31,8 @@ def _whole_number(value: object) -> int:
         text = visible(value).replace("\N{MINUS SIGN}", "-")
         if match := _DIGITS.fullmatch(text):
             return int(match[1])
+        if re.search(r"\d,\d", text):
+            raise ValueError("Must be a whole number, without commas")
     raise ValueError("Must be a whole number, such as 50")
 
 
