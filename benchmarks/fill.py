@@ -11,15 +11,17 @@ from typing import Any
 from alembic import command
 from sqlalchemy import Connection, Table, insert
 
+from highlow.rules.daily import daily_setup
 from highlow.rules.game import Game
+from highlow.rules.players import Player
 from highlow.rules.scores import Board, Period, Win
 from highlow.rules.setup import RANKED, Difficulty, Setup
-from highlow.services.identity import hash_token
+from highlow.services.identity import hash_token, random_id
 from highlow.storage import tables
 from highlow.storage.admin.schema import alembic_config
 from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.urls import parse_url, sqlite_file
-from highlow.storage.games import row_of
+from highlow.storage.games import add, row_of
 
 Row = dict[str, Any]
 
@@ -69,6 +71,17 @@ def fill(database_url: str, games: int, players: int) -> None:
         _insert(connection, tables.tallies, counts)
         if not sqlite_file(url):
             connection.exec_driver_sql("ANALYZE")  # As autovacuum would have, long ago.
+
+
+def add_daily_games(database_url: str) -> None:
+    """Give the veteran a streak of a year, in a database that has been migrated."""
+    now = datetime.now(UTC)
+    veteran, won = Player(player_id(VETERAN), "", now), []
+    for at in (now - timedelta(days=days) for days in range(1, 366)):
+        setup = daily_setup(at.date())
+        won.append(Game(random_id(), setup, setup.min, "", veteran, at).guess(setup.min, at))
+    with transaction(parse_url(database_url), writes=True) as connection:
+        add(connection, won)
 
 
 def _random_game(dice: random.Random, at: datetime, rare: bool) -> Game:

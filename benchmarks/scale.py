@@ -6,16 +6,17 @@ import secrets
 import subprocess
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
-from benchmarks.fill import VETERAN, fill, player_id, token
+from benchmarks.fill import VETERAN, add_daily_games, fill, player_id, token
 from benchmarks.servers import peak_megabytes, running
 from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.urls import parse_url
@@ -29,10 +30,10 @@ class Visitor:
     """Calls every route of one server, and keeps the times."""
 
     def __init__(self, client: httpx.Client, database_url: str, players: int) -> None:
-        self._client, self._players = client, players
+        self._client, self._players, self._url = client, players, parse_url(database_url)
         self._dice = random.Random(1)
         self.times: dict[str, list[float]] = defaultdict(list)
-        with transaction(parse_url(database_url), writes=False) as connection:
+        with transaction(self._url, writes=False) as connection:
             finished = select(games.c.finished_at, games.c.id).where(games.c.status == "won")
             ids = connection.execute(finished.order_by(games.c.finished_at)).all()
             ranking = bests.c["score", "finished_at", "game_id"]
@@ -85,6 +86,9 @@ class Visitor:
         call("GET /players/me/games", key=key)
         call("GET /players/me/games?status=gave_up&difficulty=hard", "rare filter", key)
         call("GET /players/{id}/stats", id=who)
+        call("GET /players/{id}/stats", "for the veteran", id=player_id(VETERAN))
+        call("GET /daily", key=key)
+        call("GET /daily", "for the veteran", token(VETERAN))
 
     def write_everything(self) -> None:
         call = self.call
@@ -93,7 +97,20 @@ class Visitor:
         call("POST /games/{id}/give-up", key=key, id=call("POST /games", key=key)["id"])
         self.win(key, "that wins")
         self.win(token(VETERAN), "that wins, for the veteran")
+        call("POST /daily", key=key)
+        daily = call("POST /daily", "for the veteran", token(VETERAN))
+        with transaction(self._url, writes=True) as connection:  # The next round starts it anew.
+            connection.execute(delete(games).filter_by(id=daily["id"]))
         call("DELETE /players/me", key=call("POST /players/me/token", key=key)["token"])
+
+    def crowd_the_statistics(self) -> str:
+        """Ask for the veteran's statistics forty times at once, and for the records behind them."""
+        paths = [f"/players/{player_id(VETERAN)}/stats"] * 40 + ["/best-scores"] * 10
+        with ThreadPoolExecutor(len(paths)) as pool:
+            answers = list(pool.map(self._client.get, paths))
+        statuses = dict(Counter(each.status_code for each in answers))
+        slowest = max(each.elapsed for each in answers).total_seconds()
+        return f"{statuses}, the slowest in {slowest:.1f} s"
 
     def win(self, key: str, case: str) -> None:
         call = self.call
@@ -128,13 +145,17 @@ def measure(urls: list[str], games: int, rounds: int) -> None:
         for url, size in zip(urls, (games, 10 * games), strict=True):
             fill(url, size, size // 10)
             time_command(f"Migrating {size:,} games", "migrate", "--database-url", url)
+            add_daily_games(url)
             server = stack.enter_context(running("highlow", url))
-            client = stack.enter_context(httpx.Client(base_url=server.url, trust_env=False))
+            client = stack.enter_context(
+                httpx.Client(base_url=server.url, trust_env=False, timeout=30)
+            )
             visitors.append(Visitor(client, url, size // 10))
         for number in range(rounds):
             for visitor in visitors[:: -1 if number % 2 else 1]:
                 visitor.read_everything()
                 visitor.write_everything()
+        print(f"Forty requests for statistics at once: {visitors[1].crowd_the_statistics()}\n")
     print(f"| route | ms at {games:,} games | ms at {10 * games:,} | ratio |\n|---|---|---|---|")
     for label in visitors[0].times:
         small, large = (median(visitor.times[label]) * 1000 for visitor in visitors)
