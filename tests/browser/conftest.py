@@ -16,6 +16,9 @@ def context(browser, sqlite_api, expected):
         context.on("request", lambda request: requests.append(request.url))
         context.on("console", lambda line: line.type == "error" and errors.append(line.text))
         context.on("weberror", lambda error: errors.append(error.error.message))
+        # Chromium turns interception on and off in the background, so a key press could overtake
+        # a test's first `route`. This one matches nothing, and keeps it on from the start.
+        context.route("**/no-such-path", lambda route: route.abort())
         yield context
     assert [error for error in errors if not any(each in error for each in expected)] == []
     assert [url for url in requests if not url.startswith(sqlite_api.url)] == []
