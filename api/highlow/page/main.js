@@ -1,9 +1,10 @@
 // What each click and key does. The server holds every rule; the page only asks and draws.
 
 import * as account from "./actions/account.js";
-import { chooseBoard, showMoreGames, showMoreRows } from "./actions/panels.js";
+import { chooseBoard, showMore } from "./actions/panels.js";
 import * as play from "./actions/play.js";
 import { act, catchUp, refresh } from "./actions/queue.js";
+import { sync } from "./actions/sync.js";
 import { dropRepeats } from "./clicks.js";
 import { drawWith, state, update } from "./state.js";
 import { byId, copyFrom } from "./views/dom.js";
@@ -22,9 +23,9 @@ const BUTTONS = {
   ask: (dialog) => state.busy || update({ dialog, note: null }),
   dismiss: () => update({ dialog: null }),
   rankBy: (ranking) => chooseBoard({ ranking }),
-  moreRows: showMoreRows,
-  moreGames: showMoreGames,
-  retry: () => act(state.trouble.retry),
+  moreRows: () => showMore({ rowsWanted: state.board.items.length + 20 }),
+  moreGames: () => showMore({ gamesWanted: state.gamesWanted + 10 }),
+  retry: () => act(sync),
   recheck: account.checkAgain,
   async copy(place) {
     const ok = await copyFrom(byId(`${place}-copy`));

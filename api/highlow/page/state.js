@@ -15,7 +15,7 @@ const NOBODY = {
   board: null,
   dialog: null,
   note: null, // What a form was answered: {place, text, ok, field}.
-  trouble: null, // {text, retry, halts}
+  trouble: null, // {text, canRetry, halts}
 };
 
 export let state = Object.freeze({

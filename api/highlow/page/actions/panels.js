@@ -16,7 +16,7 @@ function loaderOf(field, fetchValue) {
       const value = await fetchValue(state);
       if (isCurrent()) update({ [field]: value });
     } catch (error) {
-      if (isCurrent() && !state.trouble) explain(error, loadPanels);
+      if (isCurrent() && !state.trouble) explain(error);
     }
   };
 }
@@ -59,6 +59,7 @@ const loadGames = loaderOf("games", async ({ player, kept, games, gamesWanted })
 });
 
 export function loadPanels() {
+  if (state.trouble?.canRetry) update({ trouble: null }); // Another failure brings it back.
   for (const load of [loadReview, loadBoard, loadGames, loadRecords]) load();
 }
 
@@ -66,15 +67,10 @@ export function loadPanels() {
 export function chooseBoard(choice) {
   if (Object.entries(choice).every(([key, value]) => state[key] === value)) return;
   update({ ...choice, board: null, rowsWanted: 10 });
-  loadBoard();
+  loadPanels();
 }
 
-export function showMoreRows() {
-  update({ rowsWanted: state.board.items.length + 20 });
-  loadBoard();
-}
-
-export function showMoreGames() {
-  update({ gamesWanted: state.gamesWanted + 10 });
-  loadGames();
+export function showMore(wanted) {
+  update(wanted);
+  loadPanels();
 }

@@ -1,4 +1,4 @@
-// Starting a game and moving in it. Each may be tried again: a move sent twice counts once.
+// Starting a game and moving in it.
 
 import { request } from "../api.js";
 import { countsForSkill, isOver, statsAt } from "../facts.js";

@@ -13,15 +13,16 @@ let refreshIsDue = false;
 // Does what the player asked for, unless their last request is still on its way.
 export function act(action) {
   if (state.busy) return;
-  const { token } = state;
+  const { token, trouble } = state;
   update({ busy: true, trouble: null, note: null });
   queue = queue.then(async () => {
     try {
       requireAccount(token);
       await action();
+      if (trouble && action !== sync) refresh(); // The same failure may have left a panel empty.
     } catch (error) {
       if (error instanceof AccountChanged) refresh().then(() => warn(error.message));
-      else explain(error, action);
+      else explain(error);
     }
     update({ busy: false });
   });
@@ -42,13 +43,9 @@ export function catchUp() {
 export function refresh() {
   if (refreshIsDue) return queue;
   refreshIsDue = true;
-  queue = queue.then(async () => {
+  queue = queue.then(() => {
     refreshIsDue = false;
-    try {
-      await sync();
-    } catch (error) {
-      explain(error, sync);
-    }
+    return sync().catch(explain);
   });
   return queue;
 }

@@ -13,7 +13,6 @@ export async function sync() {
   }
   await loadPlayer();
   await followAddress();
-  if ([sync, loadPanels].includes(state.trouble?.retry)) update({ trouble: null });
   loadPanels();
 }
 

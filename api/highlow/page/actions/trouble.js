@@ -3,15 +3,15 @@
 import { ProxyClash, Trouble } from "../api.js";
 import { state, update } from "../state.js";
 
-export function warn(text, retry = null, halts = false) {
-  update({ trouble: { text, retry, halts } });
+export function warn(text, { canRetry, halts } = {}) {
+  update({ trouble: { text, canRetry, halts } });
 }
 
-export function explain(error, retry) {
+export function explain(error) {
   if (error.code === "invalid_token") {
     setTokenAside();
   } else if (error instanceof Trouble) {
-    warn(error.message, retry, error instanceof ProxyClash);
+    warn(error.message, { canRetry: true, halts: error instanceof ProxyClash });
   } else {
     reportError(error);
     warn("This page made a mistake. Reload it: your games are safe on the server.");

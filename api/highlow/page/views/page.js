@@ -31,7 +31,7 @@ export function drawPage(state) {
 
 function drawStatus({ busy, trouble, note }) {
   document.body.classList.toggle("busy", busy);
-  reveal({ busy, trouble, retry: trouble?.retry });
+  reveal({ busy, trouble, retry: trouble?.canRetry });
   fill({ "trouble-text": trouble?.text ?? "" });
   for (const place of ["setup", "account", "dialog"]) {
     const label = place === "setup" && byId("setup-form").elements[note?.field]?.labels[0];

@@ -1,0 +1,67 @@
+"""After a request has failed, the page only reads. The player repeats an action, or does not."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.playing import come_back, guess, open_account, press, start
+
+
+@pytest.fixture
+def expected():
+    return ["ERR_FAILED", "503"]
+
+
+def fail_once(page, pattern):
+    page.route(pattern, lambda route: route.abort(), times=1)
+
+
+@pytest.mark.parametrize(
+    ("path", "buttons"),
+    [
+        ("guesses", ["Guess"]),
+        ("hints", ["Hint"]),
+        ("give-up", ["Give up", "Give up"]),
+        ("me", ["Rename"]),
+        ("token", ["Replace token", "Replace token"]),
+        ("me", ["Remove account", "Remove for good"]),
+    ],
+)
+def test_try_again_repeats_no_action_and_keeps_what_was_typed(sam, page, path, buttons):
+    start(page, "Easy")
+    open_account(page)
+    page.get_by_label("Your name").fill("Kim")
+    page.get_by_label("Your guess").fill("50")
+    problem = {"code": "storage_unavailable", "detail": "Not now.", "errors": []}
+    page.route(f"**/{path}", lambda route: route.fulfill(status=503, json=problem), times=1)
+    press(page, *buttons)
+    expect(page.get_by_role("alert")).to_have_text("Not now.")
+    methods = set()
+    page.on("request", lambda request: methods.add(request.method))
+    press(page, "Try again")
+    assert methods == {"GET"}
+    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(page.get_by_label("Your name")).to_have_value("Kim")
+    expect(page.get_by_label("Your guess")).to_have_value("50")
+
+
+@pytest.mark.parametrize(
+    "succeed",
+    [come_back, lambda page: press(page, "Best scores")],
+    ids=["returning", "choosing a board"],
+)
+def test_the_banner_goes_with_the_next_success(page, succeed):
+    start(page, "Easy")
+    fail_once(page, "**/hints")
+    press(page, "Hint")
+    expect(page.get_by_role("alert")).to_be_visible()
+    succeed(page)
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_board_that_failed_is_loaded_after_the_next_move(page):
+    start(page, "Easy")
+    fail_once(page, "**/leaderboards/hard/**")
+    page.get_by_label("Leaderboard difficulty").select_option("hard")
+    expect(page.locator("#board-note")).to_have_text("Not loaded.")
+    guess(page, 50, "Too low")
+    expect(page.locator("#board-note")).to_contain_text("No named player")
