@@ -34,6 +34,10 @@ GUARDED = """location /highlow/ {{
     proxy_set_header Authorization {};
 }}"""
 PASSES_IT_ON, KEEPS_IT = GUARDED.format("$http_authorization"), GUARDED.format("''")
+SENDS_ITS_OWN = """location /highlow/ {
+    proxy_pass http://127.0.0.1:8000/;
+    proxy_set_header Authorization "Basic ZG9vcjpvcGVu";
+}"""
 
 
 @pytest.fixture
@@ -156,3 +160,20 @@ def test_a_proxy_that_refuses_tokens_asks_once_and_costs_no_token(proxied, brows
         press(page, "Sign out", "Sign out")
         start(page, "Easy")
         guess(page, 50, "50")
+
+
+@pytest.mark.parametrize("proxied", [SENDS_ITS_OWN], indirect=True, ids=["basic"])
+def test_a_proxy_that_replaces_tokens_is_named_whatever_the_error_says(proxied, browser):
+    server, url = proxied
+    token = server.api.sign_up("Sam")["token"]
+
+    def reword(route):
+        response = route.fetch()
+        route.fulfill(response=response, json=response.json() | {"detail": "No."})
+
+    with browser.new_page() as page:
+        page.add_init_script(f"localStorage.setItem('highlow:/highlow/:token', '{token}')")
+        page.route("**/players/me/stats", reword)
+        page.goto(f"{url}/")
+        expect(page.get_by_role("alert")).to_contain_text("Basic authentication")
+        expect(page.locator("#refused")).to_be_hidden()

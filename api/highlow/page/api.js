@@ -40,8 +40,10 @@ export async function request(method, path, options = {}) {
   if (!answer?.code || !answer.errors) {
     throw response?.status === 401 ? new ProxyClash(PROXY_REFUSES) : new Trouble(LOST);
   }
-  if (answer.code === "invalid_token" && (!token || answer.detail.includes("Basic"))) {
-    throw new ProxyClash(PROXY_INTRUDES);
+  if (answer.code === "invalid_token") {
+    if (!token) throw new ProxyClash(PROXY_INTRUDES);
+    // A proxy may have replaced the token with its own login. If so, a guest is refused too.
+    await request("GET", "leaderboards/easy", { token: null });
   }
   throw new Refusal(answer);
 }
