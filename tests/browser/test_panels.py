@@ -7,27 +7,18 @@ from tests.browser.playing import button, choose_name, guess, hold, press, start
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-def test_skill_shows_with_how_the_last_game_changed_it(sam, context, sqlite_api, world):
-    for _ in range(9):
-        sqlite_api.halve(sqlite_api.start(sam), sam)
-        world.wait(seconds=1)
-    page = visit(context)
-    expect(page.locator("#skill")).to_have_text("90")
+def test_skill_is_shown_with_no_claim_of_what_changed_it(sam, page, sqlite_api, world):
     world.secret = 50
     start(page, "Easy")
+    for _ in range(2):  # On another device.
+        world.wait(seconds=1)
+        sqlite_api.halve(sqlite_api.start(sam), sam)
     guess(page, 50, "Correct")
-    expect(page.locator("#skill-after")).to_have_text("Your skill is 100, up 10.")
-    expect(page.locator("#board tr.me td")).to_have_text(["1", "Sam", "100"])
-    world.wait(seconds=1)
+    expect(page.locator("#skill-after")).to_have_text("Your skill is 30 of 100.")
+    expect(page.locator("#stats p").first).to_have_text("30 of 100")
+    expect(page.locator("#board tr.me td")).to_have_text(["1", "Sam", "30"])
     press(page, "Play again", "Give up")
     expect(page.get_by_role("dialog")).to_contain_text("worth 0 towards your skill")
-    press(page, "Give up")
-    expect(page.locator("#skill-after")).to_have_text("Your skill is 90, down 10.")
-    page.goto("/")
-    expect(page.locator("#skill-change")).to_have_text("of 100, down 10 after your last game")
-    world.win(sqlite_api, sam, 2)
-    page.reload()
-    expect(page.locator("#skill-change")).to_have_text("of 100")
 
 
 def test_both_boards_go_on_past_the_top_ten(sam, context, sqlite_api, world):

@@ -56,7 +56,6 @@ function readStorage() {
     name: recall("name"),
     spareToken: recall("spare"),
     kept: readKeptGames(),
-    skillChange: recallJson("skill"),
   };
 }
 
@@ -85,7 +84,8 @@ export function keepGame({ id, commitment, player }) {
   const kept = readKeptGames();
   const entry = { commitment, ...kept.find((each) => each.id === id), id, owned: !!player };
   const games = [entry, ...kept.filter((each) => each.id !== id)].slice(0, MOST_GAMES_KEPT);
-  store({ games: JSON.stringify(games), game: null, commitment: null });
+  // The other three keys are left over from earlier versions.
+  store({ games: JSON.stringify(games), game: null, commitment: null, skill: null });
 }
 
 // The address, which names the screen.

@@ -6,7 +6,7 @@ import { act, requireAccount } from "./queue.js";
 import { sync } from "./sync.js";
 import { blameForm, warn } from "./trouble.js";
 
-const NO_ACCOUNT = { token: null, name: null, skill: null };
+const NO_ACCOUNT = { token: null, name: null };
 
 const tell = (text, place = "account") => update({ note: { place, text, ok: true } });
 

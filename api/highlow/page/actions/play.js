@@ -1,8 +1,8 @@
 // Starting a game and moving in it.
 
 import { request } from "../api.js";
-import { countsForSkill, isOver, statsAt } from "../facts.js";
-import { go, keepGame, state, store, update } from "../state.js";
+import { isOver } from "../facts.js";
+import { go, keepGame, state, update } from "../state.js";
 import { loadPanels } from "./panels.js";
 import { act, refresh } from "./queue.js";
 import { loadPlayer, openGame, sync } from "./sync.js";
@@ -80,7 +80,6 @@ export function giveUp() {
 // A move in the game that is shown now, whatever is shown by the time that it is sent.
 function moveOf(route, body, tell) {
   const before = state.game;
-  const skillBefore = statsAt(state, before.difficulty)?.skill ?? 0;
   return async () => {
     keepGame(before);
     let answer;
@@ -94,15 +93,8 @@ function moveOf(route, body, tell) {
     if (state.game?.id === game.id) {
       update({ game, receivedAt: performance.now(), message: tell(answer) });
     }
-    if (isOver(game)) await takeStock(game, skillBefore);
+    if (!isOver(game)) return;
+    loadPanels();
+    await loadPlayer();
   };
-}
-
-async function takeStock(game, from) {
-  loadPanels();
-  await loadPlayer();
-  if (!countsForSkill(state, game)) return;
-  const { skill: to, played } = statsAt(state, game.difficulty);
-  const { id, difficulty, player } = game;
-  store({ skill: JSON.stringify({ game: id, player: player.id, difficulty, played, from, to }) });
 }

@@ -1,6 +1,6 @@
 // A game, from the server's last answer about it.
 
-import { canMove, countsForSkill, isMine, isOver, isRanked } from "../facts.js";
+import { canMove, countsForSkill, isMine, isOver, isRanked, statsAt } from "../facts.js";
 import { byId, changed, element, fill, nameOf, reveal } from "./dom.js";
 import { pin, stretch } from "./line.js";
 import * as words from "./words.js";
@@ -8,13 +8,13 @@ import * as words from "./words.js";
 const { count, number, span } = words;
 
 export function drawGame(state) {
-  const { game, message, skillChange } = state;
+  const { game, message } = state;
   reveal({ game });
   if (changed("game", game?.id)) byId("guess").value = "";
   if (!game) return;
   const limit = game.max_attempts ? ` of ${number(game.max_attempts)}` : "";
   const isLarge = Math.max(-game.min, game.max) > 999;
-  const change = skillChange?.game === game.id && countsForSkill(state, game) && skillChange;
+  const stats = isOver(game) && countsForSkill(state, game) && statsAt(state, game.difficulty);
   fill({
     level: words.capitalize(game.difficulty),
     attempts: number(game.attempts_used) + limit,
@@ -22,7 +22,7 @@ export function drawGame(state) {
     lowest: number(game.min),
     highest: number(game.max),
     message: words.grouped(message?.text ?? ""),
-    "skill-after": change ? `Your skill is ${change.to}, ${words.shift(change)}.` : "",
+    "skill-after": stats ? `Your skill is ${stats.skill ?? 0} of 100.` : "",
     "guess-label": `Your guess, from ${span(game)}${isLarge ? ", without commas" : ""}`,
     hint: `Hint (${game.hints_left} left)`,
     again: isMine(state, game) && isRanked(game) ? "Play again" : "Play a new number",

@@ -11,7 +11,6 @@ export function drawGames(state) {
   const listed = [...unfinished, ...(isPlaying ? [] : (games?.finished ?? []))];
   reveal({
     games: listed.length && (screen === "menu" || screen === "game"),
-    "unfinished-note": unfinished.some((game) => game.player && isRanked(game)),
     "more-games": games?.hasMore && !isPlaying,
   });
   fill({ "game-list": listed.map(drawEntry) });

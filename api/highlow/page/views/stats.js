@@ -1,35 +1,26 @@
 // One's own skill and results, at the difficulty that the leaderboard shows.
 
-import { statsAt } from "../facts.js";
+import { canMove, statsAt } from "../facts.js";
 import { element, fill, reveal } from "./dom.js";
-import { capitalize, number, percent, shift } from "./words.js";
+import { capitalize, count, number, percent } from "./words.js";
 
 export function drawStats(state) {
   const stats = statsAt(state, state.level);
   reveal({ stats });
   if (!stats) return;
-  const { difficulty, skill, played, win_rate, average_score, best, distribution } = stats;
+  const { difficulty, skill, played, unfinished, win_rate, average_score, best } = stats;
   fill({
     "stats-title": `Your skill on ${capitalize(difficulty)}`,
     skill: skill ?? "",
-    "skill-change": lastChange(state, stats),
+    "skill-scale": skill === null ? "Finish a game here to get one." : "of 100",
+    "unfinished-count": count(unfinished ?? 0, "unfinished game"),
     played: number(played),
     "win-rate": win_rate === null ? "–" : percent(win_rate),
     average: average_score?.toFixed(1) ?? "–",
     best: best?.score ?? "–",
-    chart: chart(distribution),
+    chart: chart(stats.distribution),
   });
-}
-
-// The change is noted in this browser, and holds only if nothing was played elsewhere since.
-function lastChange({ skillChange: change, player }, { difficulty, skill, played }) {
-  if (skill === null) return "Finish a game here to get one.";
-  const isLast =
-    change?.player === player.id &&
-    change.difficulty === difficulty &&
-    change.played === played &&
-    change.to === skill;
-  return isLast ? `of 100, ${shift(change)} after your last game` : "of 100";
+  reveal({ unfinished: unfinished && skill !== 100 && !canMove(state) });
 }
 
 function chart(distribution) {

@@ -26,8 +26,3 @@ export function duration(seconds) {
   if (hours) return `${hours} h ${minutes} min`;
   return `${minutes}:${String(Math.floor(seconds) % 60).padStart(2, "0")}`;
 }
-
-export function shift({ from, to }) {
-  if (to === from) return "unchanged";
-  return `${to > from ? "up" : "down"} ${Math.abs(to - from)}`;
-}
