@@ -56,6 +56,14 @@ def sign_in(page, token):
     press(page, "Sign in")
 
 
+def set_for_friend(page, secret):
+    """Fills in the open form, and returns the link."""
+    page.locator("#chosen").fill(str(secret))
+    press(page, "Make the link")
+    expect(page.locator("#share")).to_be_visible()
+    return page.locator("#share-copy").inner_text()
+
+
 def stored(page, key):
     return page.evaluate("key => localStorage.getItem(`highlow:${location.pathname}:${key}`)", key)
 

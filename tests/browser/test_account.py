@@ -125,7 +125,6 @@ def test_a_token_is_copied_and_signs_in_again(sam, page, context, expected):
     press(page, "Copy")
     expect(page.locator("#dialog-note")).to_have_text("Copied.")
     copied = page.evaluate("navigator.clipboard.readText()")
-    page.get_by_label("This browser's token").press("Enter")
     assert stored(page, "token") == copied == sam["token"]
     press(page, "Sign out")
     assert stored(page, "token") is None
@@ -143,7 +142,7 @@ def test_a_token_is_replaced_after_a_warning(sam, page, sqlite_api):
     expect(page.get_by_role("dialog")).to_contain_text("stops working at once")
     press(page, "Replace token")
     token = stored(page, "token")
-    expect(page.get_by_label("This browser's token")).to_have_value(token)
+    expect(page.locator("#dialog-copy")).to_have_text(token)
     assert ok(profile(sqlite_api, token))["id"] == sam["id"]
     refused(profile(sqlite_api, sam["token"]), 401, "invalid_token")
 

@@ -1,14 +1,38 @@
 """Coming back to games, other people's games, and custom ones."""
 
+import json
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playing import button, come_back, guess, press, start, stored, visit
+from tests.browser.playing import (
+    button,
+    come_back,
+    guess,
+    press,
+    set_for_friend,
+    start,
+    stored,
+    visit,
+)
 
 
 def fill(page, **texts):
     for label, text in texts.items():
         page.locator("#setup").get_by_label(label.replace("_", " ")).fill(text)
+
+
+def visit_with(page, **storage):
+    page.evaluate(
+        """storage => {
+            localStorage.clear();
+            for (const key in storage) localStorage.setItem(`highlow:/:${key}`, storage[key]);
+        }""",
+        storage,
+    )
+    page.goto("about:blank")
+    page.goto("/")
 
 
 def test_a_reload_and_a_new_visit_resume_the_game(page):
@@ -25,20 +49,36 @@ def test_what_version_1_0_stored_still_works(sam, page, sqlite_api, changed, pro
     game = sqlite_api.start(sam)
     # Another game's commitment stands for a number that was changed.
     commitment = (sqlite_api.start() if changed else game)["commitment"]
-    page.evaluate(
-        """held => {
-            localStorage.clear();
-            for (const key in held) localStorage.setItem(`highlow:/:${key}`, held[key]);
-        }""",
-        {"token": sam["token"], "game": game["id"], "commitment": commitment},
-    )
-    page.goto("about:blank")
-    page.goto("/")
+    visit_with(page, token=sam["token"], game=game["id"], commitment=commitment)
     expect(page.locator("#who")).to_have_text("Sam")
     guess(page, 70, "Correct")
     expect(page.locator("#proof")).to_contain_text(proof)
     assert page.url == f"{sqlite_api.url}/#game={game['id']}"
     assert stored(page, "token") == sam["token"]
+
+
+def test_what_version_1_1_stored_still_works(page, sqlite_api, world):
+    sam = sqlite_api.sign_up("Sam")
+    won = world.win(sqlite_api, sam, 1)["game"]
+    as_guest = sqlite_api.play(sqlite_api.start(difficulty="hard"), [50])["game"]
+    last = sqlite_api.start(sam)
+    games = [
+        {"commitment": game["commitment"], "id": game["id"], "owned": bool(game["player"])}
+        for game in (last, as_guest, won)
+    ]
+    skill = {"game": won["id"], "player": sam["id"], "difficulty": "easy", "played": 1}
+    skill |= {"from": 0, "to": 10}
+    visit_with(
+        page, token=sam["token"], name="Sam", games=json.dumps(games), skill=json.dumps(skill)
+    )
+    expect(page.locator("#who")).to_have_text("Sam")
+    guess(page, 70, "Correct")
+    expect(page.locator("#proof")).to_contain_text("never changed")
+    assert page.url.endswith(last["id"])
+    page.get_by_role("link", name="Hard, unfinished after 1 attempt Resume").click()
+    expect(page.locator("#level")).to_have_text("Hard")
+    guess(page, 70, "Correct")
+    assert (stored(page, "token"), stored(page, "skill")) == (sam["token"], None)
 
 
 @pytest.mark.parametrize("who", ["guest", "sam"])
@@ -136,10 +176,26 @@ def test_anyone_can_play_the_number_that_a_player_sets(sam, page, browser, expec
     fill(page, The_number="142")
     press(page, "Make the link")
     expect(page.locator("#setup-note")).to_contain_text("The number: Must be from 1 to 100")
-    fill(page, The_number="42")
-    press(page, "Make the link")
+    link = set_for_friend(page, 42)
     with browser.new_context() as elsewhere:
-        friend = visit(elsewhere, page.get_by_label("The link to send").input_value())
-        guess(friend, 42, "Correct")
-    press(page, "Menu", "Custom game", "Start")
-    guess(page, 42, "Too low")  # The number typed for the friend is not reused.
+        guess(visit(elsewhere, link), 42, "Correct")
+    come_back(page)
+    expect(page.locator("#headline")).to_have_text("Found it: 42")
+    press(page, "Menu", "Set a number for a friend")
+    expect(page.locator("#chosen")).to_have_value("")
+
+
+def test_the_maker_of_a_link_finds_it_again_and_cannot_spoil_it(page, context):
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    start(page, "Hard")
+    guess(page, 50, "Too low")
+    press(page, "Menu", "Set a number for a friend")
+    link = set_for_friend(page, 42)
+    page = visit(context)
+    expect(page.locator("#level")).to_have_text("Hard")
+    page.get_by_role("link", name=re.compile("Set for a friend, 1 to 100.*Watch")).click()
+    expect(page.locator("#standing")).to_contain_text("You set this number for a friend")
+    expect(page.get_by_label("Your guess")).to_be_hidden()
+    press(page, "Copy to share")
+    expect(page.locator("#share-note")).to_have_text("Copied.")
+    assert page.evaluate("navigator.clipboard.readText()") == link == page.url

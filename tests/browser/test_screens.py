@@ -3,7 +3,15 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playing import choose_name, guess, open_account, press, start, visit
+from tests.browser.playing import (
+    choose_name,
+    guess,
+    open_account,
+    press,
+    set_for_friend,
+    start,
+    visit,
+)
 
 # The page's own width misses what leaves on the left, and a label drawn by CSS.
 STICKING_OUT = """() => {
@@ -47,15 +55,15 @@ def tour(page, api):
         page.locator(f"#{box}").fill(text)
     press(page, "Make the link")
     yield "friend"
-    page.locator("#chosen").fill("999999998")
-    press(page, "Make the link")
+    set_for_friend(page, 999_999_998)
     yield "link"
-    page.goto(page.get_by_label("The link to send").input_value())
+    page.goto(f"/#game={api.start(min=-(10**9), max=10**9)['id']}")
+    expect(page.get_by_label("Your guess")).to_be_visible()
     for number, answer in ((-1_000_000_000, "Too low"), (1_000_000_000, "Too high")):
         guess(page, number, answer)
         yield f"large {answer}"
     press(page, "Menu")
-    expect(page.locator("#game-list li")).to_have_count(2)
+    expect(page.locator("#game-list li")).to_have_count(3)
     yield "menu"
     page.goto(f"/#game={api.start(api.sign_up('M' * 32))['id']}")
     expect(page.locator("#standing bdi")).to_be_visible()

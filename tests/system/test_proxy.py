@@ -7,7 +7,16 @@ import httpx
 import pytest
 from playwright.sync_api import Error, expect
 
-from tests.browser.playing import choose_name, come_back, guess, open_account, press, start, stored
+from tests.browser.playing import (
+    choose_name,
+    come_back,
+    guess,
+    open_account,
+    press,
+    set_for_friend,
+    start,
+    stored,
+)
 from tests.support.docs import code_blocks
 from tests.support.postgres import free_port
 from tests.support.processes import Server, is_listening, wait_for
@@ -87,12 +96,11 @@ def test_location_and_the_page_keep_the_prefix(proxied, browser):
         page.goto(url)
         choose_name(page, "Sam")
         press(page, "Set a number for a friend")
-        page.locator("#chosen").fill("42")
-        press(page, "Make the link")
-        link = page.get_by_label("The link to send").input_value()
+        link = set_for_friend(page, 42)
         assert link.startswith(f"{url}/#game=")
-        page.goto(link)
-        guess(page, 42, "Correct")
+        with browser.new_page() as friend:
+            friend.goto(link)
+            guess(friend, 42, "Correct")
         press(page, "Menu", "Hard", "Give up", "Give up")
         expect(page.locator("#board tr.me td")).to_have_text(["1", "Sam", "0"])
         assert page.evaluate("localStorage.getItem('highlow:/highlow/:token')").startswith("hl_")

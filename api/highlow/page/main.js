@@ -47,7 +47,7 @@ const FORMS = {
   "setup-form"(form) {
     const filled = [...new FormData(form)].filter(([, text]) => text !== "");
     const settings = { difficulty: "custom", ...Object.fromEntries(filled) };
-    (state.screen === "friend" ? play.setForFriend : play.start)(settings);
+    play.start(settings, { forFriend: state.screen === "friend" });
   },
   "sign-up": () => account.signUp(byId("name").value),
   rename: () => account.rename(byId("new-name").value),

@@ -27,7 +27,6 @@ export let state = Object.freeze({
   receivedAt: 0,
   message: null, // What the last move was answered: {text, tone}.
   review: null,
-  friendsGame: null,
   level: "easy",
   ranking: "skill", // Or "score", which has a period.
   period: "all",
@@ -80,9 +79,14 @@ export function store(values) {
 export const isStoredToken = (token) => token === recall("token");
 
 // Notes a game as played here, with the first commitment that was seen for it.
-export function keepGame({ id, commitment, player }) {
+export function keepGame({ id, commitment, player }, forFriend) {
   const kept = readKeptGames();
-  const entry = { commitment, ...kept.find((each) => each.id === id), id, owned: !!player };
+  const entry = kept.find((each) => each.id === id) ?? {
+    id,
+    commitment,
+    owned: !!player,
+    forFriend,
+  };
   const games = [entry, ...kept.filter((each) => each.id !== id)].slice(0, MOST_GAMES_KEPT);
   // The other three keys are left over from earlier versions.
   store({ games: JSON.stringify(games), game: null, commitment: null, skill: null });
@@ -102,6 +106,6 @@ export function go(screen, game = null, { replace = false } = {}) {
   const hash = { menu: "", game: `#game=${game?.id}` }[screen] ?? `#${screen}`;
   history[replace ? "replaceState" : "pushState"](screen, "", location.pathname + hash);
   const isSame = screen === state.screen && game?.id === state.game?.id;
-  const fresh = isSame ? {} : { message: null, review: null, friendsGame: null, note: null };
+  const fresh = isSame ? {} : { message: null, review: null, note: null };
   update({ screen, game, receivedAt: performance.now(), ...fresh });
 }

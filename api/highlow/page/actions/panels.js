@@ -1,7 +1,7 @@
 // Loading what stands round the game. A move never waits for it.
 
 import { findGame, request, requestList } from "../api.js";
-import { isOver, movesIn } from "../facts.js";
+import { isForFriend, isOver, movesIn } from "../facts.js";
 import { state, update } from "../state.js";
 import { checkCommitment } from "./proof.js";
 import { explain } from "./trouble.js";
@@ -48,11 +48,12 @@ const loadGames = loaderOf("games", async ({ player, kept, games, gamesWanted })
     ...kept.filter(({ owned }) => !owned).map(reread),
   ]);
   const asGuest = found.filter((game) => game && !game.player);
+  const isListed = (game) => !isOver(game) && (movesIn(game) || isForFriend(state, game));
   const over = [...finished.items, ...asGuest.filter(isOver)];
   over.sort((a, b) => new Date(b.finished_at) - new Date(a.finished_at));
   return {
     asGuest,
-    unfinished: [...unfinished.items, ...asGuest.filter((game) => !isOver(game) && movesIn(game))],
+    unfinished: [...unfinished.items, ...asGuest.filter(isListed)],
     finished: over.slice(0, gamesWanted),
     hasMore: unfinished.hasMore || finished.hasMore || over.length > gamesWanted,
   };

@@ -18,11 +18,13 @@ export function show(screen) {
   });
 }
 
-export function start(settings) {
+export function start(settings, { forFriend } = {}) {
   act(async () => {
     try {
-      const game = await request("POST", "games", { body: settings });
-      keepGame(game);
+      // With a token, only its maker could move in a friend's game.
+      const token = forFriend ? null : undefined;
+      const game = await request("POST", "games", { body: settings, token });
+      keepGame(game, forFriend);
       openGame(game);
       refresh();
     } catch (error) {
@@ -34,17 +36,6 @@ export function start(settings) {
 export function playAgain() {
   const { difficulty, min, max, max_attempts } = state.game;
   start({ difficulty, min, max, max_attempts });
-}
-
-// With a token, the game would be its maker's alone to move in.
-export function setForFriend(settings) {
-  act(async () => {
-    try {
-      update({ friendsGame: await request("POST", "games", { body: settings, token: null }) });
-    } catch (error) {
-      blameForm("setup", error);
-    }
-  });
 }
 
 // The text goes as it was typed: the server judges it, and a refused guess is free.

@@ -38,7 +38,7 @@ async function followAddress() {
   const { hash } = location;
   const { screen, id, isNewVisit } = readAddress();
   const resumes = screen === "menu" && isNewVisit;
-  const wanted = resumes ? state.kept[0]?.id : id;
+  const wanted = resumes ? state.kept.find(({ forFriend }) => !forFriend)?.id : id;
   const game = wanted ? await findGame(wanted) : null;
   if (location.hash !== hash) return; // The player has moved on, and another sync is due.
   if (game && (!resumes || canMove(state, game))) return openGame(game, { replace: true });

@@ -55,7 +55,7 @@ const DIALOGS = {
 export function drawDialog(state) {
   const shown = DIALOGS[state.dialog]?.(state);
   const token = shown?.showsToken ? state.token : "";
-  if (byId("dialog-copy").value !== token) byId("dialog-copy").value = token;
+  fill({ "dialog-copy": token });
   if (!changed("dialog", state.dialog)) return;
   byId("pasted-token").value = "";
   if (!shown) return byId("dialog").close();

@@ -35,10 +35,10 @@ export function changed(key, value) {
   return isNew;
 }
 
-export async function copyFrom(box) {
-  box.select();
+export async function copyFrom(node) {
+  getSelection().selectAllChildren(node);
   try {
-    await navigator.clipboard.writeText(box.value);
+    await navigator.clipboard.writeText(node.textContent);
     return true;
   } catch {
     return document.execCommand("copy"); // Plain HTTP has no `navigator.clipboard`.

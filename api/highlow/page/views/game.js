@@ -1,6 +1,14 @@
 // A game, from the server's last answer about it.
 
-import { canMove, countsForSkill, isMine, isOver, isRanked, statsAt } from "../facts.js";
+import {
+  canMove,
+  countsForSkill,
+  isForFriend,
+  isMine,
+  isOver,
+  isRanked,
+  statsAt,
+} from "../facts.js";
 import { byId, changed, element, fill, nameOf, reveal } from "./dom.js";
 import { pin, stretch } from "./line.js";
 import * as words from "./words.js";
@@ -15,6 +23,7 @@ export function drawGame(state) {
   const limit = game.max_attempts ? ` of ${number(game.max_attempts)}` : "";
   const isLarge = Math.max(-game.min, game.max) > 999;
   const stats = isOver(game) && countsForSkill(state, game) && statsAt(state, game.difficulty);
+  const isInvitation = isForFriend(state, game) && !isOver(game);
   fill({
     level: words.capitalize(game.difficulty),
     attempts: number(game.attempts_used) + limit,
@@ -28,8 +37,9 @@ export function drawGame(state) {
     again: isMine(state, game) && isRanked(game) ? "Play again" : "Play a new number",
     standing: standing(state, game),
     history: history(game),
+    "share-copy": new URL(`#game=${game.id}`, location).href,
   });
-  reveal({ controls: canMove(state), next: !canMove(state) });
+  reveal({ controls: canMove(state), next: !canMove(state), share: isInvitation });
   byId("message").className = message?.tone ?? "";
   // A phone's numeric keypad may have no minus sign.
   byId("guess").inputMode = game.min < 0 ? "text" : "numeric";
@@ -62,6 +72,8 @@ function ending({ status, score, secret, attempts_used, hints }) {
 
 // Whose game it is, and what it counts for.
 function standing(state, game) {
+  if (isForFriend(state, game))
+    return "You set this number for a friend. Come back to see how they did.";
   if (isMine(state, game)) {
     if (!isRanked(game)) return "A custom game is not ranked.";
     return game.player ? "" : "Started as a guest, so it does not count for the leaderboard.";

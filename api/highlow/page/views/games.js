@@ -1,6 +1,6 @@
 // One's own games: the unfinished ones to resume, and the recent ones to review.
 
-import { canMove, isOver, isRanked } from "../facts.js";
+import { canMove, isForFriend, isOver, isRanked } from "../facts.js";
 import { element, fill, reveal } from "./dom.js";
 import { capitalize, count, moment, span } from "./words.js";
 
@@ -13,11 +13,12 @@ export function drawGames(state) {
     games: listed.length && (screen === "menu" || screen === "game"),
     "more-games": games?.hasMore && !isPlaying,
   });
-  fill({ "game-list": listed.map(drawEntry) });
+  fill({ "game-list": listed.map((game) => drawEntry(game, isForFriend(state, game))) });
 }
 
-function drawEntry(game) {
-  const kind = isRanked(game) ? capitalize(game.difficulty) : `Custom, ${span(game)}`;
+function drawEntry(game, forFriend) {
+  const custom = `${forFriend ? "Set for a friend" : "Custom"}, ${span(game)}`;
+  const kind = isRanked(game) ? capitalize(game.difficulty) : custom;
   const outcome = {
     in_progress: `unfinished after ${count(game.attempts_used, "attempt")}`,
     won: `won with a score of ${game.score}`,
@@ -30,7 +31,11 @@ function drawEntry(game) {
     "a",
     { href: `#game=${game.id}` },
     element("span", {}, element("strong", {}, kind), `, ${outcome}`),
-    element("span", { className: "verb" }, isOver(game) ? "Review" : "Resume"),
+    element(
+      "span",
+      { className: "verb" },
+      isOver(game) ? "Review" : forFriend ? "Watch" : "Resume",
+    ),
     element("span", { className: "quiet" }, when),
   );
   return element("li", {}, link);

@@ -1,6 +1,6 @@
 // The difficulties, and the form for a custom game or a friend's.
 
-import { byId, element, fill, reveal } from "./dom.js";
+import { byId, changed, element, fill, reveal } from "./dom.js";
 import { capitalize, count, percent, span } from "./words.js";
 
 export function drawMenu({ screen, levels, token, refused }) {
@@ -21,14 +21,10 @@ function drawLevel(level) {
   return element("li", {}, button);
 }
 
-export function drawSetup({ screen, friendsGame, note }) {
+export function drawSetup({ screen, note }) {
   const forFriend = screen === "friend";
-  reveal({
-    setup: forFriend || screen === "custom",
-    "setup-form": !friendsGame,
-    "chosen-field": forFriend,
-    invitation: friendsGame,
-  });
+  reveal({ setup: forFriend || screen === "custom", "chosen-field": forFriend });
+  if (changed("screen", screen)) byId("setup-form").reset();
   const forYou = ["A custom game", "Choose the range and the attempts. It is not ranked.", "Start"];
   const forThem = ["Set a number for a friend", "You choose it, and they guess.", "Make the link"];
   const [title, lead, submit] = forFriend ? forThem : forYou;
@@ -37,6 +33,4 @@ export function drawSetup({ screen, friendsGame, note }) {
   for (const box of byId("setup-form").querySelectorAll("input")) {
     box.ariaInvalid = note?.field === box.name;
   }
-  const link = friendsGame ? new URL(`#game=${friendsGame.id}`, location).href : "";
-  if (byId("setup-copy").value !== link) byId("setup-copy").value = link;
 }

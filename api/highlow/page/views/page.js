@@ -33,7 +33,7 @@ function drawStatus({ busy, trouble, note }) {
   document.body.classList.toggle("busy", busy);
   reveal({ busy, trouble, retry: trouble?.canRetry });
   fill({ "trouble-text": trouble?.text ?? "" });
-  for (const place of ["setup", "account", "dialog"]) {
+  for (const place of ["setup", "share", "account", "dialog"]) {
     const label = place === "setup" && byId("setup-form").elements[note?.field]?.labels[0];
     const text = label ? `${label.textContent}: ${note.text}` : note?.text;
     fill({ [`${place}-note`]: note?.place === place ? text : "" });
@@ -43,12 +43,12 @@ function drawStatus({ busy, trouble, note }) {
 
 // The focus follows the screen, since what held it has gone.
 function moveFocus(state) {
-  const { screen, game, friendsGame } = state;
+  const { screen, game } = state;
   if (!screen) return;
   const target = {
     menu: "menu-title",
     custom: "min",
-    friend: friendsGame ? "setup-copy" : "chosen",
+    friend: "chosen",
     game: canMove(state) ? "guess" : "headline",
   }[screen];
   const isFirst = changed("has a screen", true);
