@@ -79,12 +79,13 @@ def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_pat
 
     page.route("**/players/**", ask_the_wrong_server)
     page.reload()
-    expect(page.get_by_role("alert")).to_contain_text("The token is kept")
+    expect(page.get_by_role("alert")).to_contain_text("you are a guest")
+    expect(page.locator("#refused")).to_contain_text("This browser keeps the token")
     expect(page.get_by_label("Name for the leaderboard")).to_be_hidden()
     start(page, "Easy")
     guess(page, 50, "Too low")
     press(page, "Check again")
-    expect(page.locator("#account-note")).to_have_text("It is still not known.")
+    expect(page.locator("#account-note")).to_have_text("It still does not work.")
     assert stored(page, "token") == sam["token"]
     page.unroute_all(behavior="wait")
     come_back(page)
@@ -128,7 +129,7 @@ def test_a_token_is_copied_and_signs_in_again(sam, page, context, expected):
     assert stored(page, "token") == copied == sam["token"]
     press(page, "Sign out")
     assert stored(page, "token") is None
-    for wrong, answer in (("Zoë 名", "not a token"), (copied[:-1], "does not know that token")):
+    for wrong, answer in (("Zoë 名", "not a token"), (copied[:-1], "is incomplete")):
         sign_in(page, wrong)
         expect(page.locator("#dialog-note")).to_contain_text(answer)
         press(page, "Cancel")
@@ -166,6 +167,15 @@ def test_an_account_is_removed_after_a_warning(sam, page, sqlite_api):
     expect(page.locator("#who")).to_have_text("a guest")
     assert stored(page, "token") is None
     refused(profile(sqlite_api, sam["token"]), 401, "invalid_token")
+
+
+def test_an_account_that_was_removed_elsewhere_is_reported_so(sam, page, sqlite_api, expected):
+    expected.append("401")
+    ok(sqlite_api.delete("/players/me", headers=bearer(sam)), 204)
+    come_back(page)
+    expect(page.get_by_role("alert")).to_contain_text("Your account was removed, or")
+    sign_in(page, sam["token"])
+    expect(page.locator("#dialog-note")).to_contain_text("its account was removed")
 
 
 def test_a_failed_rename_never_reads_saved(sam, page, sqlite_api, expected):

@@ -49,7 +49,7 @@ def test_the_server_judges_the_text_as_it_was_typed(page, expected):
     for typed, answer in (
         ("5o", "Must be a whole number"),
         ("\N{MINUS SIGN}31", "Must be from 1 to 100"),
-        ("3,0", "Must be a whole number"),
+        ("1,000,000", "without commas"),
         ("101", "Must be from 1 to 100"),
         ("5.5", "cost nothing"),
     ):
@@ -152,6 +152,14 @@ def test_a_lost_answer_keeps_the_game_and_costs_nothing_twice(page, expected):
     expect(page.get_by_label("Your guess")).to_have_value("50")
     guess(page, 50, "free")
     expect(page.locator("#attempts")).to_have_text("1 of 3")
+
+
+def test_a_long_game_is_timed_in_hours_and_minutes(page, world):
+    start(page, "Easy")
+    world.wait(seconds=18151.05)
+    guess(page, 70, "Correct")
+    expect(page.locator("#timer")).to_have_text("5 h 2 min")
+    expect(page.locator("#game")).not_to_contain_text("seconds")
 
 
 def test_a_number_that_changed_is_caught(page, sqlite_url):

@@ -94,6 +94,15 @@ def test_numbers_are_separated_and_a_near_certainty_is_not_100_percent(page, sql
     expect(page.locator("#history li")).to_have_text(["32,768 too high"])
 
 
+def test_a_slight_mistake_is_not_a_cut_from_100_to_100_percent(page, sqlite_api):
+    game = sqlite_api.start(max=65535, max_attempts=16)
+    sqlite_api.play(game, [32767, 70])
+    page.goto(f"/#game={game['id']}")
+    expect(page.locator("#moves p").first).to_have_text(
+        "32,767 cut your chance to win, but by less than 0.01%."
+    )
+
+
 def test_a_name_full_of_markup_is_text_everywhere(page):
     choose_name(page, MARKUP)
     expect(page.locator("#who")).to_have_text(MARKUP)

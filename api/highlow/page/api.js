@@ -6,10 +6,12 @@ import { state } from "./state.js";
 export class Trouble extends Error {}
 
 export class Refusal extends Trouble {
-  constructor({ code, detail, errors }) {
-    super(errors[0]?.detail ?? detail);
+  constructor({ code, detail, errors: [first] }, sent) {
+    // The page shows numbers with commas, so people type them too.
+    const hasCommas = first?.code === "wrong_type" && /\d,\d/.test(sent?.[first.field]);
+    super(hasCommas ? "Must be a whole number, without commas." : (first?.detail ?? detail));
     this.code = code;
-    this.field = errors[0]?.field;
+    this.field = first?.field;
   }
 }
 
@@ -45,7 +47,7 @@ export async function request(method, path, options = {}) {
     // A proxy may have replaced the token with its own login. If so, a guest is refused too.
     await request("GET", "leaderboards/easy", { token: null });
   }
-  throw new Refusal(answer);
+  throw new Refusal(answer, body);
 }
 
 // A token takes the place of a proxy's password, so the browser would ask for that without end.

@@ -63,7 +63,7 @@ export function signIn(pasted) {
       await request("GET", "players/me", { token });
     } catch (error) {
       if (!(error instanceof Trouble)) throw error;
-      const unknown = "This server does not know that token. Check that you copied all of it.";
+      const unknown = "That token is incomplete or was replaced, or its account was removed.";
       return refuse(error.code === "invalid_token" ? unknown : error.message);
     }
     if (state.dialog !== "signIn") return; // It was cancelled meanwhile.
@@ -78,7 +78,7 @@ export function signIn(pasted) {
 export function checkAgain() {
   act(async () => {
     await sync();
-    if (state.refused) update({ note: { place: "account", text: "It is still not known." } });
+    if (state.refused) update({ note: { place: "account", text: "It still does not work." } });
   });
 }
 

@@ -22,7 +22,7 @@ export function explain(error) {
 export function setTokenAside() {
   if (state.refused) return;
   update({ refused: true, player: null, stats: null, games: null, dialog: null });
-  warn("This server does not know your token, so for now you are a guest. The token is kept.");
+  warn("Your account was removed, or its token no longer works here. For now you are a guest.");
 }
 
 // Shows a form's refusal beside it. Any other failure is thrown on.
