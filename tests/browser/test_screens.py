@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playing import (
+    button,
     choose_name,
     guess,
     open_account,
@@ -98,6 +99,56 @@ def test_axe_finds_no_fault_and_nothing_overflows(
         assert [(each["id"], each["nodes"][0]["html"]) for each in faults] == [], screen
         assert page.evaluate("document.documentElement.scrollWidth") <= width, screen
         assert page.evaluate(STICKING_OUT) == [], screen
+
+
+@pytest.mark.parametrize("width", [320, 500, 1200])
+@pytest.mark.parametrize("largest", [100, 10**9])
+def test_the_guess_row_stays_where_it_is(page, sqlite_api, expected, width, largest):
+    expected.append("422")
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(f"/#game={sqlite_api.start(min=-largest, max=largest)['id']}")
+    box = page.get_by_label("Your guess")
+    expect(box).to_be_focused()
+    place = box.bounding_box()
+    for text, answer in ((largest, "high"), (largest, "free"), ("x", "whole"), (69, "low")):
+        guess(page, text, answer)
+        assert box.bounding_box() == place, text
+    guess(page, 71, "high")
+    assert box.bounding_box() == place
+
+
+def test_a_narrow_screen_shows_the_banner_and_the_whole_token(sam, page, expected):
+    expected.append("ERR_FAILED")
+    page.set_viewport_size({"width": 320, "height": 400})
+    open_account(page)
+    page.route("**/players/me", lambda route: route.abort())
+    # Zooming leaves only part of the window in sight, as a phone's keyboard does.
+    page.context.new_cdp_session(page).send("Emulation.setPageScaleFactor", {"pageScaleFactor": 2})
+    button(page, "Rename").evaluate("node => node.scrollIntoView(false)")
+    assert page.evaluate("visualViewport.offsetTop") > 50
+    press(page, "Rename")
+    top = page.locator("#trouble").evaluate("node => node.getBoundingClientRect().top")
+    assert 0 <= top - page.evaluate("visualViewport.offsetTop") < 50
+    press(page, "Show token")
+    token = page.locator("#dialog-copy")
+    expect(token).to_have_text(sam["token"])
+    assert token.evaluate("node => node.scrollWidth <= node.clientWidth")
+
+
+def test_the_focus_outlives_a_button_that_hides_itself(page, expected):
+    expected.append("ERR_FAILED")
+    page.route("**/difficulties", lambda route: route.abort(), times=2)
+    page.reload()
+    press(page, "Try again")
+    expect(button(page, "Try again")).to_be_focused()
+    press(page, "Try again")
+    expect(page.locator("#menu-title")).to_be_focused()
+    choose_name(page, "Sam")
+    expect(page.get_by_role("region", name="Playing as Sam")).to_be_focused()
+    start(page, "Easy")
+    page.route("**/hints", lambda route: route.abort())
+    press(page, "Hint", "Try again")
+    expect(page.get_by_label("Your guess")).to_be_focused()
 
 
 def test_it_plays_on_plain_http_under_another_name(browser, program, sqlite_api):

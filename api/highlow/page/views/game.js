@@ -40,6 +40,7 @@ export function drawGame(state) {
     "share-copy": new URL(`#game=${game.id}`, location).href,
   });
   reveal({ controls: canMove(state), next: !canMove(state), share: isInvitation });
+  byId("game").classList.toggle("playing", canMove(state));
   byId("message").className = message?.tone ?? "";
   // A phone's numeric keypad may have no minus sign.
   byId("guess").inputMode = game.min < 0 ? "text" : "numeric";
