@@ -3,8 +3,7 @@
 import * as account from "./actions/account.js";
 import { chooseBoard, showMore } from "./actions/panels.js";
 import * as play from "./actions/play.js";
-import { act, catchUp, refresh } from "./actions/queue.js";
-import { sync } from "./actions/sync.js";
+import { act, catchUp, refresh, sync } from "./actions/sync.js";
 import { dropRepeats } from "./clicks.js";
 import { drawWith, state, update } from "./state.js";
 import { byId, copyFrom } from "./views/dom.js";

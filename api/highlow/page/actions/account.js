@@ -2,8 +2,7 @@
 
 import { request, Trouble } from "../api.js";
 import { go, isStoredToken, state, store, update } from "../state.js";
-import { act, requireAccount } from "./queue.js";
-import { sync } from "./sync.js";
+import { act, requireAccount, sync } from "./sync.js";
 import { blameForm, warn } from "./trouble.js";
 
 const NO_ACCOUNT = { token: null, name: null };

@@ -1,9 +1,8 @@
 // Loading what stands round the game. A move never waits for it.
 
 import { findGame, request, requestList } from "../api.js";
-import { isForFriend, isOver, movesIn } from "../facts.js";
+import { isForFriend, isOver, keptOf, movesIn } from "../facts.js";
 import { state, update } from "../state.js";
-import { checkCommitment } from "./proof.js";
 import { explain } from "./trouble.js";
 
 // A loader of one field of the state, which drops an answer to a question that is out of date.
@@ -35,6 +34,17 @@ const loadReview = loaderOf("review", async ({ game, review }) => {
   const graded = await request("GET", `games/${game.id}/review`);
   return { ...graded, proof: await checkCommitment(state, game) };
 });
+
+async function checkCommitment(state, game) {
+  if (!crypto.subtle) return "unchecked";
+  // Only a commitment seen before the end proves anything, so prefer the one kept from then.
+  const early = keptOf(state, game)?.commitment;
+  const bytes = new TextEncoder().encode(`${game.secret}:${game.nonce}`);
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  const hex = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  if (hex !== (early ?? game.commitment)) return "broken";
+  return early ? "unchanged" : "matching";
+}
 
 // The server lists a player's games. Those played as a guest are known only to this browser.
 const loadGames = loaderOf("games", async ({ player, kept, games, gamesWanted }) => {

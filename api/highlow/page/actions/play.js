@@ -4,8 +4,7 @@ import { request } from "../api.js";
 import { isOver } from "../facts.js";
 import { go, keepGame, state, update } from "../state.js";
 import { loadPanels } from "./panels.js";
-import { act, refresh } from "./queue.js";
-import { loadPlayer, openGame, sync } from "./sync.js";
+import { act, loadPlayer, openGame, refresh, sync } from "./sync.js";
 import { blameForm } from "./trouble.js";
 
 // The game is not as it is shown: it was played on elsewhere, or removed.

@@ -10,7 +10,7 @@ import {
   statsAt,
 } from "../facts.js";
 import { byId, changed, element, fill, nameOf, reveal } from "./dom.js";
-import { pin, stretch } from "./line.js";
+import { drawLine } from "./line.js";
 import * as words from "./words.js";
 
 const { count, number, span } = words;
@@ -95,17 +95,6 @@ function history({ guesses, hints }) {
   ]
     .sort((a, b) => a[0] - b[0])
     .map(([, className, text]) => element("li", { className }, text));
-}
-
-function drawLine(game) {
-  const marks = game.guesses.map(({ guess, result }) => [guess, result]);
-  if (game.secret !== null) marks.push([game.secret, "correct"]);
-  const pins = marks.map(([guess, kind]) => pin(game, guess, kind));
-  if (pins.length) pins.at(-1).dataset.label = number(marks.at(-1)[0]);
-  fill({ pins });
-  // The band is moved, not replaced, so that it can be seen to shrink.
-  stretch(byId("possible"), game, game.remaining);
-  byId("line").ariaLabel = `Of ${span(game)}, ${span(game.remaining)} remain.`;
 }
 
 // Counts on from the server's figure, so the device's own clock may be wrong.

@@ -1,7 +1,7 @@
 // Drawing the whole page from the state.
 
 import { canMove } from "../facts.js";
-import { drawAccount } from "./account.js";
+import { drawAccount, drawStats } from "./account.js";
 import { drawBoards } from "./boards.js";
 import { drawDialog } from "./dialog.js";
 import { byId, changed, fill, reveal } from "./dom.js";
@@ -9,7 +9,6 @@ import { drawGame } from "./game.js";
 import { drawGames } from "./games.js";
 import { drawMenu, drawSetup } from "./menu.js";
 import { drawReview } from "./review.js";
-import { drawStats } from "./stats.js";
 
 const VIEWS = [
   drawMenu,
