@@ -2,8 +2,8 @@
 
 import { request, Trouble } from "../api.js";
 import { go, isStoredToken, state, store, update } from "../state.js";
+import { blameForm, warn } from "./errors.js";
 import { act, requireAccount, sync } from "./sync.js";
-import { blameForm, warn } from "./trouble.js";
 
 const NO_ACCOUNT = { token: null, name: null };
 

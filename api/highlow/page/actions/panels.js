@@ -1,9 +1,9 @@
 // Loading what stands round the game. A move never waits for it.
 
 import { findGame, request, requestList } from "../api.js";
-import { isForFriend, isOver, keptOf, movesIn } from "../facts.js";
+import { isForFriend, isOver, keptOf, movesIn } from "../selectors.js";
 import { state, update } from "../state.js";
-import { explain } from "./trouble.js";
+import { explain } from "./errors.js";
 
 // A loader of one field of the state, which drops an answer to a question that is out of date.
 function loaderOf(field, fetchValue) {

@@ -1,11 +1,11 @@
 // Starting a game and moving in it.
 
 import { request } from "../api.js";
-import { isOver } from "../facts.js";
+import { isOver } from "../selectors.js";
 import { go, keepGame, state, update } from "../state.js";
+import { blameForm } from "./errors.js";
 import { loadPanels } from "./panels.js";
 import { act, loadPlayer, openGame, refresh, sync } from "./sync.js";
-import { blameForm } from "./trouble.js";
 
 // The game is not as it is shown: it was played on elsewhere, or removed.
 const OUT_OF_DATE = ["game_over", "game_not_found", "no_hint_left"];

@@ -1,10 +1,10 @@
 // Bringing the state up to date with storage, the address and the server.
 
 import { findGame, request, Trouble } from "../api.js";
-import { canMove, isRanked, movesIn } from "../facts.js";
+import { canMove, isRanked, movesIn } from "../selectors.js";
 import { adoptStorage, go, isStoredToken, readAddress, state, store, update } from "../state.js";
+import { explain, setTokenAside, warn } from "./errors.js";
 import { chooseBoard, loadPanels } from "./panels.js";
-import { explain, setTokenAside, warn } from "./trouble.js";
 
 class AccountChanged extends Trouble {}
 

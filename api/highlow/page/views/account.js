@@ -1,8 +1,8 @@
 // Who is playing, and what they can do about it.
 
-import { canMove, statsAt } from "../facts.js";
+import { canMove, statsAt } from "../selectors.js";
 import { byId, changed, element, fill, reveal } from "./dom.js";
-import { capitalize, count, number, percent } from "./words.js";
+import { capitalize, count, number, percent } from "./format.js";
 
 export function drawAccount({ token, refused, player, name }) {
   const isGuest = !token || refused;

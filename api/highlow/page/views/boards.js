@@ -1,7 +1,7 @@
 // The leaderboards, and the server's records.
 
 import { byId, element, fill, nameOf, reveal } from "./dom.js";
-import { capitalize, count, moment, number } from "./words.js";
+import { capitalize, count, moment, number } from "./format.js";
 
 const SKILL = "Each of a player's last ten games earns up to 10, by how good its guesses were.";
 const SCORE = "Each player's best win. Lower is better, and it is largely luck.";

@@ -1,6 +1,6 @@
 // The one dialog, which says what a step will do before it is taken.
 
-import { countsForSkill } from "../facts.js";
+import { countsForSkill } from "../selectors.js";
 import { byId, changed, fill, reveal } from "./dom.js";
 
 const DIALOGS = {

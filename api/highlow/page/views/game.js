@@ -8,10 +8,10 @@ import {
   isOver,
   isRanked,
   statsAt,
-} from "../facts.js";
+} from "../selectors.js";
 import { byId, changed, element, fill, nameOf, reveal } from "./dom.js";
+import * as words from "./format.js";
 import { drawLine } from "./line.js";
-import * as words from "./words.js";
 
 const { count, number, span } = words;
 

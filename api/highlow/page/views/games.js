@@ -1,8 +1,8 @@
 // One's own games: the unfinished ones to resume, and the recent ones to review.
 
-import { canMove, isForFriend, isOver, isRanked } from "../facts.js";
+import { canMove, isForFriend, isOver, isRanked } from "../selectors.js";
 import { element, fill, reveal } from "./dom.js";
-import { capitalize, count, moment, span } from "./words.js";
+import { capitalize, count, moment, span } from "./format.js";
 
 export function drawGames(state) {
   const { games, screen } = state;

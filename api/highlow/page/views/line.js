@@ -1,7 +1,7 @@
 // The number line. Each number of a game owns an equal slice of it.
 
 import { byId, element, fill } from "./dom.js";
-import { number, span } from "./words.js";
+import { number, span } from "./format.js";
 
 const share = (game, value) => (value - game.min) / (game.max - game.min + 1);
 

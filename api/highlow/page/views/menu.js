@@ -1,7 +1,7 @@
 // The difficulties, and the form for a custom game or a friend's.
 
 import { byId, changed, element, fill, reveal } from "./dom.js";
-import { capitalize, count, percent, span } from "./words.js";
+import { capitalize, count, percent, span } from "./format.js";
 
 export function drawMenu({ screen, levels, token, refused }) {
   reveal({ menu: screen === "menu", "guest-note": !token || refused });

@@ -1,6 +1,6 @@
 // Drawing the whole page from the state.
 
-import { canMove } from "../facts.js";
+import { canMove } from "../selectors.js";
 import { drawAccount, drawStats } from "./account.js";
 import { drawBoards } from "./boards.js";
 import { drawDialog } from "./dialog.js";

@@ -1,8 +1,8 @@
 // After a game: each guess on its own number line, and the proof that the number never changed.
 
 import { byId, changed, element, fill, reveal } from "./dom.js";
+import { capitalize, grouped, number, percent, RESULTS } from "./format.js";
 import { band, pin } from "./line.js";
-import { capitalize, grouped, number, percent, RESULTS } from "./words.js";
 
 const PROOFS = {
   unchanged: ["Checked in your browser: the number never changed.", "best"],
