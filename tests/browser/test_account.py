@@ -79,13 +79,13 @@ def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_pat
 
     page.route("**/players/**", ask_the_wrong_server)
     page.reload()
-    expect(page.get_by_role("alert")).to_contain_text("you are a guest")
-    expect(page.locator("#refused")).to_contain_text("This browser keeps the token")
+    expect(page.get_by_role("alert")).to_contain_text("You are now a guest")
+    expect(page.locator("#token-rejected")).to_contain_text("This browser keeps the token")
     expect(page.get_by_label("Name for the leaderboard")).to_be_hidden()
     start(page, "Easy")
     guess(page, 50, "Too low")
     press(page, "Check again")
-    expect(page.locator("#account-note")).to_have_text("It still does not work.")
+    expect(page.locator("#account-note")).to_have_text("It is still refused.")
     assert stored(page, "token") == sam["token"]
     page.unroute_all(behavior="wait")
     come_back(page)

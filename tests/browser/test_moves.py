@@ -27,7 +27,7 @@ def keys(page, *names):
 
 def test_a_game_is_won_by_keyboard_alone(page):
     keys(page, "Tab", "Tab", "Tab", "Enter")  # Past the link to the docs, and Easy.
-    expect(page.locator("#level")).to_have_text("Medium")
+    expect(page.locator("#difficulty")).to_have_text("Medium")
     keys(page, "5", "0", "Enter")
     expect(page.locator("#headline")).to_have_text("51 to 100")
     expect(page.locator("#line .band")).to_have_attribute("style", "--from: 0.5; --width: 0.5;")

@@ -72,7 +72,7 @@ def test_a_guest_learns_beforehand_that_a_win_is_not_ranked(page):
     expect(page.get_by_text("Guests are not ranked")).to_be_visible()
     start(page, "Easy")
     choose_name(page, "Sam")
-    expect(page.locator("#standing")).to_contain_text("Started as a guest, so it does not count")
+    expect(page.locator("#ownership")).to_contain_text("Started as a guest, so it does not count")
 
 
 def test_today_says_that_it_is_utc_and_when_it_ends(page):
@@ -113,5 +113,5 @@ def test_a_name_full_of_markup_is_text_everywhere(page):
     expect(page.locator("#chart li")).to_have_text(["Score 11 win"])
     page.evaluate("localStorage.clear()")
     page.reload()
-    expect(page.locator("#standing")).to_have_text(f"This is {MARKUP}'s game.")
+    expect(page.locator("#ownership")).to_have_text(f"This is {MARKUP}'s game.")
     expect(page.locator("main img")).to_have_count(0)

@@ -67,7 +67,7 @@ def tour(page, api):
     expect(page.locator("#game-list li")).to_have_count(3)
     yield "menu"
     page.goto(f"/#game={api.start(api.sign_up('M' * 32))['id']}")
-    expect(page.locator("#standing bdi")).to_be_visible()
+    expect(page.locator("#ownership bdi")).to_be_visible()
     yield "another's game"
     press(page, "Replace token")
     yield "replace"
@@ -127,7 +127,7 @@ def test_a_narrow_screen_shows_the_banner_and_the_whole_token(sam, page, expecte
     button(page, "Rename").evaluate("node => node.scrollIntoView(false)")
     assert page.evaluate("visualViewport.offsetTop") > 50
     press(page, "Rename")
-    top = page.locator("#trouble").evaluate("node => node.getBoundingClientRect().top")
+    top = page.locator("#banner").evaluate("node => node.getBoundingClientRect().top")
     assert 0 <= top - page.evaluate("visualViewport.offsetTop") < 50
     press(page, "Show token")
     token = page.locator("#dialog-copy")

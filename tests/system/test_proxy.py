@@ -184,4 +184,4 @@ def test_a_proxy_that_replaces_tokens_is_named_whatever_the_error_says(proxied, 
         page.route("**/players/me/stats", reword)
         page.goto(f"{url}/")
         expect(page.get_by_role("alert")).to_contain_text("Basic authentication")
-        expect(page.locator("#refused")).to_be_hidden()
+        expect(page.locator("#token-rejected")).to_be_hidden()

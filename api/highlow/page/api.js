@@ -1,11 +1,12 @@
-// Requests to the server, and the ways in which they fail.
+// Sends requests to the server, and turns each kind of failure into an error.
 
 import { state } from "./state.js";
 
-// A failure whose message is written for the player.
-export class Trouble extends Error {}
+// Its message can be shown to the player.
+export class RequestError extends Error {}
 
-export class Refusal extends Trouble {
+// The API refused the request with a problem document.
+export class ApiError extends RequestError {
   constructor({ code, detail, errors: [first] }, sent) {
     // The page shows numbers with commas, so people type them too.
     const hasCommas = first?.code === "wrong_type" && /\d,\d/.test(sent?.[first.field]);
@@ -15,67 +16,69 @@ export class Refusal extends Trouble {
   }
 }
 
-// A proxy's login and the game's are in each other's way.
-export class ProxyClash extends Trouble {}
+// A proxy's login uses the Authorization header, which the player's token needs too.
+export class ProxyAuthError extends RequestError {}
 
-const LOST = "The server cannot be reached. Your games are safe there.";
-const PROXY_REFUSES =
+const TIMEOUT_MS = 15_000;
+const UNREACHABLE = "The server cannot be reached. Your games are safe there.";
+const PROXY_REJECTS_TOKEN =
   "A proxy in front of this server wants a login of its own. Reload the page. If this stays, the " +
   "proxy does not let a player's token through: tell its operator, or sign out to play as a guest.";
-const PROXY_INTRUDES =
+const PROXY_FORWARDS_LOGIN =
   "A proxy passes its own login (Basic authentication) on to this server, which takes it for " +
   "a wrong token. Ask its operator to send on only Bearer headers.";
 
 // `path` has no leading slash, so that it stays under the page's prefix.
 export async function request(method, path, options = {}) {
-  const { body, token = state.refused ? null : state.token, patient = false } = options;
+  const { body, token = state.tokenRejected ? null : state.token, timeout = true } = options;
   const response = await fetch(path, {
     method,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
-    credentials: token && (await isBehindPassword()) ? "omit" : "same-origin",
+    credentials: token && (await isBehindBasicAuth()) ? "omit" : "same-origin",
     body: body && JSON.stringify(body),
-    signal: patient ? null : AbortSignal.timeout(15_000),
+    signal: timeout ? AbortSignal.timeout(TIMEOUT_MS) : null,
   }).catch(() => null);
   if (response?.status === 204) return null;
   const answer = await response?.json().catch(() => null);
   if (answer && response.ok) return answer;
   if (!answer?.code || !answer.errors) {
-    throw response?.status === 401 ? new ProxyClash(PROXY_REFUSES) : new Trouble(LOST);
+    if (response?.status === 401) throw new ProxyAuthError(PROXY_REJECTS_TOKEN);
+    throw new RequestError(UNREACHABLE);
   }
   if (answer.code === "invalid_token") {
-    if (!token) throw new ProxyClash(PROXY_INTRUDES);
+    if (!token) throw new ProxyAuthError(PROXY_FORWARDS_LOGIN);
     // A proxy may have replaced the token with its own login. If so, a guest is refused too.
     await request("GET", "leaderboards/easy", { token: null });
   }
-  throw new Refusal(answer, body);
+  throw new ApiError(answer, body);
 }
 
-// A token takes the place of a proxy's password, so the browser would ask for that without end.
-// Omitting credentials stops it, but is only for such a proxy: others need their cookies.
-let behindPassword;
+// Behind Basic authentication a token replaces the password, so the browser would prompt forever.
+// Omitting credentials prevents that. It is done only there, since other proxies need cookies.
+let behindBasicAuth;
 
-async function isBehindPassword() {
-  behindPassword ??= await fetch("difficulties", {
+async function isBehindBasicAuth() {
+  behindBasicAuth ??= await fetch("difficulties", {
     credentials: "omit",
-    signal: AbortSignal.timeout(15_000),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   }).then(
     ({ headers }) => /^Basic/i.test(headers.get("WWW-Authenticate")),
     () => undefined,
   );
-  return behindPassword;
+  return behindBasicAuth;
 }
 
-// The first `wanted` items of a list that pass `test`, and whether the list goes on.
-export async function requestList(path, query, wanted, test = () => true) {
+// Follows a list's cursors until `limit` items have passed `filter`.
+export async function requestList(path, query, limit, filter = () => true) {
   const items = [];
   let page;
   do {
-    const asked = { limit: Math.min(wanted, 100), cursor: page?.next_cursor ?? "", ...query };
-    page = await request("GET", `${path}?${new URLSearchParams(asked)}`);
-    items.push(...page.items.filter(test));
-  } while (page.next_cursor && items.length < wanted);
-  const hasMore = !!page.next_cursor || items.length > wanted;
-  return { ...page, items: items.slice(0, wanted), hasMore };
+    const params = { limit: Math.min(limit, 100), cursor: page?.next_cursor ?? "", ...query };
+    page = await request("GET", `${path}?${new URLSearchParams(params)}`);
+    items.push(...page.items.filter(filter));
+  } while (page.next_cursor && items.length < limit);
+  const hasMore = !!page.next_cursor || items.length > limit;
+  return { ...page, items: items.slice(0, limit), hasMore };
 }
 
 export async function findGame(id) {

@@ -1,5 +1,5 @@
-// Drops the second half of a double click and the repeats of a held key, which would otherwise
-// land on whatever the first half brought up.
+// Ignores the second click of a double click, and the repeats of a held Enter key. They would
+// otherwise press whatever the first one brought onto the screen.
 
 const DOUBLE_CLICK_MS = 500;
 const SAME_SPOT_PX = { mouse: 6, touch: 24 };
@@ -7,7 +7,7 @@ const SAME_SPOT_PX = { mouse: 6, touch: 24 };
 let first = null;
 
 function isSecond(event) {
-  if (!first || event.detail === 0) return false; // A key's click has no detail.
+  if (!first || event.detail === 0) return false; // A click by keyboard has no detail.
   // Not every touch screen counts taps, so time and place are checked too.
   const distance = Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY);
   const isNear = distance <= (SAME_SPOT_PX[first.pointerType] ?? SAME_SPOT_PX.touch);
@@ -19,10 +19,10 @@ function drop(event) {
   event.stopPropagation();
 }
 
-export function dropRepeats() {
+export function ignoreRepeats() {
   const listen = (type, listener) => addEventListener(type, listener, { capture: true });
   listen("keydown", (event) => event.repeat && event.key === "Enter" && drop(event));
-  listen("mousedown", (event) => isSecond(event) && drop(event)); // It would take the focus.
+  listen("mousedown", (event) => isSecond(event) && drop(event)); // It would move the focus.
   listen("click", (event) => {
     if (isSecond(event)) drop(event);
     else first = event.detail && event.target.closest("button, a, summary") ? event : null;

@@ -1,14 +1,14 @@
-// What each click and key does. The server holds every rule; the page only asks and draws.
+// Connects each click, form and browser event to an action. The game's rules are on the server.
 
 import * as account from "./actions/account.js";
 import { chooseBoard, showMore } from "./actions/panels.js";
 import * as play from "./actions/play.js";
-import { act, catchUp, refresh, sync } from "./actions/sync.js";
-import { dropRepeats } from "./clicks.js";
-import { drawWith, state, update } from "./state.js";
+import { refresh, refreshOnReturn, runAction, sync } from "./actions/sync.js";
+import { ignoreRepeats } from "./clicks.js";
+import { setRenderer, state, update } from "./state.js";
 import { byId, copyFrom } from "./views/dom.js";
-import { drawTimer } from "./views/game.js";
-import { drawPage } from "./views/page.js";
+import { renderTimer } from "./views/game.js";
+import { renderPage } from "./views/page.js";
 
 // A button names one of these in `data-do`, and its `value` is the argument.
 const BUTTONS = {
@@ -22,9 +22,9 @@ const BUTTONS = {
   ask: (dialog) => state.busy || update({ dialog, note: null }),
   dismiss: () => update({ dialog: null }),
   rankBy: (ranking) => chooseBoard({ ranking }),
-  moreRows: () => showMore({ rowsWanted: state.board.items.length + 20 }),
-  moreGames: () => showMore({ gamesWanted: state.gamesWanted + 10 }),
-  retry: () => act(sync),
+  moreRows: () => showMore({ rowLimit: state.board.items.length + 20 }),
+  moreGames: () => showMore({ gameLimit: state.gameLimit + 10 }),
+  retry: () => runAction(sync),
   recheck: account.checkAgain,
   async copy(place) {
     const ok = await copyFrom(byId(`${place}-copy`));
@@ -32,7 +32,7 @@ const BUTTONS = {
   },
 };
 
-// What agreeing to each dialog does.
+// These run when the player agrees to a dialog.
 const DIALOGS = {
   giveUp: play.giveUp,
   signIn: () => account.signIn(byId("pasted-token").value),
@@ -52,13 +52,13 @@ const FORMS = {
   rename: () => account.rename(byId("new-name").value),
   "dialog-form"() {
     const agree = DIALOGS[state.dialog];
-    // Once sent, a step cannot be cancelled. Signing in can, and may need another try.
+    // Only the sign-in dialog stays open, since a wrong token needs another try.
     if (state.dialog !== "signIn") BUTTONS.dismiss();
     agree?.();
   },
 };
 
-// The box is emptied for the next guess, and gets back one that was not played.
+// The box is emptied so that the next guess can be typed. A guess that fails is put back.
 function sendGuess() {
   const box = byId("guess");
   const text = box.value;
@@ -77,7 +77,7 @@ function sendGuess() {
   });
 }
 
-dropRepeats();
+ignoreRepeats();
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-do]");
   if (button) BUTTONS[button.dataset.do](button.value);
@@ -86,17 +86,17 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   FORMS[event.target.id](event.target);
 });
-byId("board-level").onchange = ({ target }) => chooseBoard({ level: target.value });
+byId("board-difficulty").onchange = ({ target }) => chooseBoard({ difficulty: target.value });
 byId("period").onchange = ({ target }) => chooseBoard({ period: target.value });
 byId("dialog").onclose = ({ target }) => target.open || BUTTONS.dismiss();
 
 addEventListener("popstate", () => {
-  update({ trouble: null, dialog: null });
+  update({ banner: null, dialog: null });
   refresh();
 });
-for (const type of ["storage", "focus", "online"]) addEventListener(type, catchUp);
-document.addEventListener("visibilitychange", () => document.hidden || catchUp());
+for (const type of ["storage", "focus", "online"]) addEventListener(type, refreshOnReturn);
+document.addEventListener("visibilitychange", () => document.hidden || refreshOnReturn());
 
-drawWith(drawPage);
-setInterval(() => drawTimer(state), 250);
+setRenderer(renderPage);
+setInterval(() => renderTimer(state), 250);
 refresh();

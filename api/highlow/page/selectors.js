@@ -1,15 +1,15 @@
-// What follows from the state and from a game. Nothing here is stored.
+// Derives values from the state and from a game.
 
 export const isOver = (game) => game.status !== "in_progress";
 export const isRanked = (game) => game.difficulty !== "custom";
-export const movesIn = (game) => game.guesses.length + game.hints.length;
+export const moveCount = (game) => game.guesses.length + game.hints.length;
 
-export const keptOf = ({ kept }, game) => kept.find(({ id }) => id === game.id);
-export const isForFriend = (state, game) => !!keptOf(state, game)?.forFriend;
-export const statsAt = ({ stats }, level) => stats?.find(({ difficulty }) => difficulty === level);
+export const storedGame = ({ storedGames }, game) => storedGames.find(({ id }) => id === game.id);
+export const isForFriend = (state, game) => !!storedGame(state, game)?.forFriend;
+export const statsAt = ({ stats }, difficulty) => stats?.find((it) => it.difficulty === difficulty);
 
 export function isMine(state, game) {
-  return game.player ? game.player.id === state.player?.id : !!keptOf(state, game);
+  return game.player ? game.player.id === state.player?.id : !!storedGame(state, game);
 }
 
 export function canMove(state, game = state.game) {

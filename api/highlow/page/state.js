@@ -1,98 +1,90 @@
-// The one owner of the page's state, and of its copies in storage and in the address.
-// Actions change it, and after each change the whole page is drawn from it.
+// Holds the page's state, and keeps storage and the address in step with it.
+// Actions change the state, and each change renders the whole page again.
 
-import { recall, recallJson, remember, unstored } from "./storage.js";
+import { getItem, getJson, inMemory, setItem } from "./storage.js";
 
-const MOST_GAMES_KEPT = 30;
+const MAX_STORED_GAMES = 30;
 
-// All that belongs to one account, and so goes when the token changes.
-const NOBODY = {
+// These belong to one account, so they are reset when the token changes.
+const ACCOUNT_DEFAULTS = {
   player: null,
   stats: null,
-  refused: false, // The server does not know the token. It is kept, since that may pass.
+  tokenRejected: false, // The server does not know the token, so the page plays as a guest.
   games: null,
-  gamesWanted: 5,
+  gameLimit: 5,
   board: null,
   dialog: null,
-  note: null, // What a form was answered: {place, text, ok, field}.
-  trouble: null, // {text, canRetry, halts}
+  note: null, // This is shown beside a form: {place, text, ok, field}.
+  banner: null, // This reports a failure: {text, canRetry, isProxyAuth}.
 };
 
 export let state = Object.freeze({
-  ...NOBODY,
+  ...ACCOUNT_DEFAULTS,
   ...readStorage(),
-  levels: [],
-  screen: null, // "menu", "custom", "friend" or "game"
+  difficulties: [],
+  screen: null, // It is "menu", "custom", "friend" or "game".
   game: null,
   receivedAt: 0,
-  message: null, // What the last move was answered: {text, tone}.
+  message: null, // This answers the last move: {text, tone}.
   review: null,
-  level: "easy",
-  ranking: "skill", // Or "score", which has a period.
+  difficulty: "easy", // The side panels show this one.
+  ranking: "skill", // The other is "score", which has a period.
   period: "all",
-  rowsWanted: 10,
+  rowLimit: 10,
   records: null,
   busy: false,
 });
 
-let draw;
+let render;
 
-export function drawWith(drawPage) {
-  draw = drawPage;
+export function setRenderer(renderPage) {
+  render = renderPage;
 }
 
 export function update(changes) {
   state = Object.freeze({ ...state, ...changes });
-  draw(state);
+  render(state);
 }
 
-// Storage, which all tabs share.
-
+// All tabs share the storage, so another may have changed it.
 function readStorage() {
   return {
-    token: recall("token"),
-    tokenIsStored: !unstored.has("token"),
-    name: recall("name"),
-    spareToken: recall("spare"),
-    kept: readKeptGames(),
+    token: getItem("token"),
+    tokenIsStored: !inMemory.has("token"),
+    name: getItem("name"),
+    pendingToken: getItem("spare"),
+    storedGames: readStoredGames(),
   };
 }
 
 // Version 1.0 kept a single game, under `game` and `commitment`.
-function readKeptGames() {
-  const kept = recallJson("games") ?? [];
-  const id = recall("game");
-  if (!id || kept.some((each) => each.id === id)) return kept;
-  return [{ id, commitment: recall("commitment") }, ...kept];
+function readStoredGames() {
+  const storedGames = getJson("games") ?? [];
+  const id = getItem("game");
+  if (!id || storedGames.some((each) => each.id === id)) return storedGames;
+  return [{ id, commitment: getItem("commitment") }, ...storedGames];
 }
 
-export function adoptStorage() {
+export function reloadStorage() {
   const stored = readStorage();
-  update(stored.token === state.token ? stored : { ...NOBODY, ...stored });
+  update(stored.token === state.token ? stored : { ...ACCOUNT_DEFAULTS, ...stored });
 }
 
 export function store(values) {
-  for (const [key, value] of Object.entries(values)) remember(key, value);
-  adoptStorage();
+  for (const [key, value] of Object.entries(values)) setItem(key, value);
+  reloadStorage();
 }
 
-export const isStoredToken = (token) => token === recall("token");
+export const isStoredToken = (token) => token === getItem("token");
 
-// Notes a game as played here, with the first commitment that was seen for it.
-export function keepGame({ id, commitment, player }, forFriend) {
-  const kept = readKeptGames();
-  const entry = kept.find((each) => each.id === id) ?? {
-    id,
-    commitment,
-    owned: !!player,
-    forFriend,
-  };
-  const games = [entry, ...kept.filter((each) => each.id !== id)].slice(0, MOST_GAMES_KEPT);
+// Puts a game first among this browser's games. One that is there keeps its first commitment.
+export function storeGame({ id, commitment, player }, forFriend) {
+  const before = readStoredGames();
+  const entry = before.find((it) => it.id === id) ?? { id, commitment, owned: !!player, forFriend };
+  const games = [entry, ...before.filter((it) => it.id !== id)].slice(0, MAX_STORED_GAMES);
   // The other three keys are left over from earlier versions.
   store({ games: JSON.stringify(games), game: null, commitment: null, skill: null });
 }
-
-// The address, which names the screen.
 
 export function readAddress() {
   // A link pasted into a sentence picks up its punctuation.
@@ -102,7 +94,7 @@ export function readAddress() {
   return { screen, isNewVisit: history.state === null && state.screen === null };
 }
 
-export function go(screen, game = null, { replace = false } = {}) {
+export function navigate(screen, game = null, { replace = false } = {}) {
   const hash = { menu: "", game: `#game=${game?.id}` }[screen] ?? `#${screen}`;
   history[replace ? "replaceState" : "pushState"](screen, "", location.pathname + hash);
   const isSame = screen === state.screen && game?.id === state.game?.id;

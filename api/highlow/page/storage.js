@@ -1,13 +1,13 @@
-// What the browser keeps between visits. Only state.js reads and writes it.
+// Wraps localStorage, which a browser may block. Only state.js uses it.
 
 // Several servers can share an origin under different prefixes.
 const prefix = `highlow:${location.pathname}:`;
 
-// What the browser would not store. It lasts for this visit.
-export const unstored = new Map();
+// Values that the browser refuses to store are held here until the page is closed.
+export const inMemory = new Map();
 
-export function recall(key) {
-  if (unstored.has(key)) return unstored.get(key);
+export function getItem(key) {
+  if (inMemory.has(key)) return inMemory.get(key);
   try {
     return localStorage.getItem(prefix + key);
   } catch {
@@ -15,20 +15,20 @@ export function recall(key) {
   }
 }
 
-export function recallJson(key) {
+export function getJson(key) {
   try {
-    return JSON.parse(recall(key));
+    return JSON.parse(getItem(key));
   } catch {
     return null;
   }
 }
 
-export function remember(key, value) {
+export function setItem(key, value) {
   try {
     if (value === null) localStorage.removeItem(prefix + key);
     else localStorage.setItem(prefix + key, value);
-    unstored.delete(key);
+    inMemory.delete(key);
   } catch {
-    unstored.set(key, value);
+    inMemory.set(key, value);
   }
 }

@@ -1,34 +1,34 @@
-// The account. Its token is its only key, so nothing here drops one that the player has not let go.
+// Changes the account. A token is the only way into one, so none is erased unless the player asks.
 
-import { request, Trouble } from "../api.js";
-import { go, isStoredToken, state, store, update } from "../state.js";
-import { blameForm, warn } from "./errors.js";
-import { act, requireAccount, sync } from "./sync.js";
+import { RequestError, request } from "../api.js";
+import { isStoredToken, navigate, state, store, update } from "../state.js";
+import { showBanner, showFormError } from "./errors.js";
+import { requireAccount, runAction, sync } from "./sync.js";
 
 const NO_ACCOUNT = { token: null, name: null };
 
-const tell = (text, place = "account") => update({ note: { place, text, ok: true } });
+const showNote = (text, place = "account") => update({ note: { place, text, ok: true } });
 
 export function signUp(name) {
-  act(async () => {
+  runAction(async () => {
     try {
-      const token = await nameSpareAccount(name);
+      const token = await createNamedAccount(name);
       requireAccount(null);
       store({ token, spare: null });
     } catch (error) {
-      return blameForm("account", error);
+      return showFormError("account", error);
     }
     await sync();
-    tell("Saved. New games are yours. To keep them safe, copy your token under Account.");
+    showNote("Saved. New games are yours. To keep them safe, copy your token under Account.");
     if (!state.tokenIsStored) update({ dialog: "token" });
   });
 }
 
-// The token is stored before the name is claimed, so a lost answer never leaves the name taken by
-// nobody. Until it has the name, the account is a spare, and the player is still a guest.
-async function nameSpareAccount(name) {
-  const isFresh = !state.spareToken;
-  const token = state.spareToken ?? (await request("POST", "players")).token;
+// The account is made with a random name and then renamed. If it were named at once, a lost answer
+// would leave the name taken by an account whose token nobody has.
+async function createNamedAccount(name) {
+  const isFresh = !state.pendingToken;
+  const token = state.pendingToken ?? (await request("POST", "players")).token;
   requireAccount(null);
   store({ spare: token });
   try {
@@ -37,31 +37,31 @@ async function nameSpareAccount(name) {
   } catch (error) {
     if (error.code !== "invalid_token" || isFresh) throw error;
     store({ spare: null });
-    return nameSpareAccount(name);
+    return createNamedAccount(name);
   }
 }
 
 export function rename(name) {
-  act(async () => {
+  runAction(async () => {
     try {
       await request("PATCH", "players/me", { body: { name } });
     } catch (error) {
-      return blameForm("account", error);
+      return showFormError("account", error);
     }
     await sync();
-    tell("Saved.");
+    showNote("Saved.");
   });
 }
 
 export function signIn(pasted) {
   const [before, token] = [state.token, pasted.match(/hl_[\w-]+/)?.[0]];
   const refuse = (text) => update({ note: { place: "dialog", text } });
-  act(async () => {
+  runAction(async () => {
     if (!token) return refuse("That is not a token. A token starts with hl_.");
     try {
       await request("GET", "players/me", { token });
     } catch (error) {
-      if (!(error instanceof Trouble)) throw error;
+      if (!(error instanceof RequestError)) throw error;
       const unknown = "That token is incomplete or was replaced, or its account was removed.";
       return refuse(error.code === "invalid_token" ? unknown : error.message);
     }
@@ -70,47 +70,47 @@ export function signIn(pasted) {
     update({ dialog: null });
     store({ ...NO_ACCOUNT, token });
     await sync();
-    tell("Signed in.");
+    showNote("Signed in.");
   });
 }
 
 export function checkAgain() {
-  act(async () => {
+  runAction(async () => {
     await sync();
-    if (state.refused) update({ note: { place: "account", text: "It still does not work." } });
+    if (state.tokenRejected) update({ note: { place: "account", text: "It is still refused." } });
   });
 }
 
 export function signOut() {
-  act(() => forgetAccount("Signed out."));
+  runAction(() => forgetAccount("Signed out."));
 }
 
 export function removeAccount() {
-  act(async () => {
+  runAction(async () => {
     const { token } = state;
     await request("DELETE", "players/me");
-    if (state.game) go("menu"); // An unfinished game goes with its player.
+    if (state.game) navigate("menu"); // Unfinished games are deleted with their player.
     if (isStoredToken(token)) await forgetAccount("Your account is removed.");
   });
 }
 
-async function forgetAccount(farewell) {
+async function forgetAccount(note) {
   store(NO_ACCOUNT);
   await sync();
-  tell(farewell);
+  showNote(note);
 }
 
-// The answer holds the only copy of the new token, so it is waited for without limit.
+// The answer holds the only copy of the new token, so the request has no timeout.
 export function replaceToken() {
-  act(async () => {
+  runAction(async () => {
     const askToStay = (event) => event.preventDefault();
     let token;
     try {
       addEventListener("beforeunload", askToStay);
-      ({ token } = await request("POST", "players/me/token", { patient: true }));
+      ({ token } = await request("POST", "players/me/token", { timeout: false }));
     } catch (error) {
       if (error.code) throw error;
-      return warn(
+      return showBanner(
         "No answer came, so the token may or may not have been replaced. Reload the page: if the " +
           "server no longer knows yours, its operator can give you a new one for the same account.",
       );
@@ -119,7 +119,7 @@ export function replaceToken() {
     }
     store({ token });
     update({ dialog: "token" });
-    tell("This is your new token. The old one no longer works.", "dialog");
+    showNote("This is your new token. The old one no longer works.", "dialog");
     await sync();
   });
 }

@@ -1,34 +1,34 @@
-// Loading what stands round the game. A move never waits for it.
+// Loads the panels around the game, outside the queue, so that a move never waits for them.
 
 import { findGame, request, requestList } from "../api.js";
-import { isForFriend, isOver, keptOf, movesIn } from "../selectors.js";
+import { isForFriend, isOver, moveCount, storedGame } from "../selectors.js";
 import { state, update } from "../state.js";
-import { explain } from "./errors.js";
+import { showError } from "./errors.js";
 
-// A loader of one field of the state, which drops an answer to a question that is out of date.
-function loaderOf(field, fetchValue) {
+// Makes a function that loads one field of the state. Only its latest call may set the field.
+function createLoader(field, fetchValue) {
   let latest = 0;
   return async () => {
-    const [turn, token] = [++latest, state.token];
-    const isCurrent = () => turn === latest && token === state.token;
+    const [call, token] = [++latest, state.token];
+    const isCurrent = () => call === latest && token === state.token;
     try {
       const value = await fetchValue(state);
       if (isCurrent()) update({ [field]: value });
     } catch (error) {
-      if (isCurrent() && !state.trouble) explain(error);
+      if (isCurrent() && !state.banner) showError(error);
     }
   };
 }
 
-const loadBoard = loaderOf("board", ({ level, ranking, period, rowsWanted }) =>
+const loadBoard = createLoader("board", ({ difficulty, ranking, period, rowLimit }) =>
   ranking === "skill"
-    ? requestList(`leaderboards/${level}/skill`, {}, rowsWanted)
-    : requestList(`leaderboards/${level}`, { period }, rowsWanted),
+    ? requestList(`leaderboards/${difficulty}/skill`, {}, rowLimit)
+    : requestList(`leaderboards/${difficulty}`, { period }, rowLimit),
 );
 
-const loadRecords = loaderOf("records", async () => (await request("GET", "best-scores")).items);
+const loadRecords = createLoader("records", () => request("GET", "best-scores"));
 
-const loadReview = loaderOf("review", async ({ game, review }) => {
+const loadReview = createLoader("review", async ({ game, review }) => {
   if (!game || !isOver(game)) return null;
   if (review?.game_id === game.id) return review;
   const graded = await request("GET", `games/${game.id}/review`);
@@ -37,8 +37,8 @@ const loadReview = loaderOf("review", async ({ game, review }) => {
 
 async function checkCommitment(state, game) {
   if (!crypto.subtle) return "unchecked";
-  // Only a commitment seen before the end proves anything, so prefer the one kept from then.
-  const early = keptOf(state, game)?.commitment;
+  // Only a commitment seen before the end proves anything, so the stored one comes first.
+  const early = storedGame(state, game)?.commitment;
   const bytes = new TextEncoder().encode(`${game.secret}:${game.nonce}`);
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
   const hex = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -47,41 +47,41 @@ async function checkCommitment(state, game) {
 }
 
 // The server lists a player's games. Those played as a guest are known only to this browser.
-const loadGames = loaderOf("games", async ({ player, kept, games, gamesWanted }) => {
-  const list = (path, query, test) =>
-    player ? requestList(path, query, gamesWanted, test) : { items: [] };
+const loadGames = createLoader("games", async ({ player, storedGames, games, gameLimit }) => {
+  const list = (path, query, filter) =>
+    player ? requestList(path, query, gameLimit, filter) : { items: [] };
   const reread = ({ id }) =>
     games?.asGuest.find((it) => it.id === id && isOver(it)) ?? findGame(id);
   const [unfinished, finished, ...found] = await Promise.all([
-    list("players/me/games", { status: "in_progress", limit: 100 }, movesIn),
+    list("players/me/games", { status: "in_progress", limit: 100 }, moveCount),
     list("games", { player_id: player?.id }),
-    ...kept.filter(({ owned }) => !owned).map(reread),
+    ...storedGames.filter(({ owned }) => !owned).map(reread),
   ]);
   const asGuest = found.filter((game) => game && !game.player);
-  const isListed = (game) => !isOver(game) && (movesIn(game) || isForFriend(state, game));
+  const isListed = (game) => !isOver(game) && (moveCount(game) || isForFriend(state, game));
   const over = [...finished.items, ...asGuest.filter(isOver)];
   over.sort((a, b) => new Date(b.finished_at) - new Date(a.finished_at));
   return {
     asGuest,
     unfinished: [...unfinished.items, ...asGuest.filter(isListed)],
-    finished: over.slice(0, gamesWanted),
-    hasMore: unfinished.hasMore || finished.hasMore || over.length > gamesWanted,
+    finished: over.slice(0, gameLimit),
+    hasMore: unfinished.hasMore || finished.hasMore || over.length > gameLimit,
   };
 });
 
 export function loadPanels() {
-  if (state.trouble?.canRetry) update({ trouble: null }); // Another failure brings it back.
+  if (state.banner?.canRetry) update({ banner: null }); // Another failure brings it back.
   for (const load of [loadReview, loadBoard, loadGames, loadRecords]) load();
 }
 
-// The old rows go at once, so that they never stand under the new labels.
+// The old rows are cleared at once, so that they are never shown under the new labels.
 export function chooseBoard(choice) {
   if (Object.entries(choice).every(([key, value]) => state[key] === value)) return;
-  update({ ...choice, board: null, rowsWanted: 10 });
+  update({ ...choice, board: null, rowLimit: 10 });
   loadPanels();
 }
 
-export function showMore(wanted) {
-  update(wanted);
+export function showMore(limit) {
+  update(limit);
   loadPanels();
 }

@@ -1,33 +1,33 @@
-// Starting a game and moving in it.
+// Starts games and makes moves.
 
 import { request } from "../api.js";
 import { isOver } from "../selectors.js";
-import { go, keepGame, state, update } from "../state.js";
-import { blameForm } from "./errors.js";
+import { navigate, state, storeGame, update } from "../state.js";
+import { showFormError } from "./errors.js";
 import { loadPanels } from "./panels.js";
-import { act, loadPlayer, openGame, refresh, sync } from "./sync.js";
+import { loadPlayer, openGame, refresh, runAction, sync } from "./sync.js";
 
-// The game is not as it is shown: it was played on elsewhere, or removed.
+// These codes mean that the game was played or removed elsewhere since it was shown.
 const OUT_OF_DATE = ["game_over", "game_not_found", "no_hint_left"];
 
 export function show(screen) {
-  act(() => {
-    go(screen);
+  runAction(() => {
+    navigate(screen);
     refresh();
   });
 }
 
 export function start(settings, { forFriend } = {}) {
-  act(async () => {
+  runAction(async () => {
     try {
       // With a token, only its maker could move in a friend's game.
       const token = forFriend ? null : undefined;
       const game = await request("POST", "games", { body: settings, token });
-      keepGame(game, forFriend);
+      storeGame(game, forFriend);
       openGame(game);
       refresh();
     } catch (error) {
-      blameForm("setup", error);
+      showFormError("setup", error);
     }
   });
 }
@@ -37,16 +37,16 @@ export function playAgain() {
   start({ difficulty, min, max, max_attempts });
 }
 
-// The text goes as it was typed: the server judges it, and a refused guess is free.
+// The text is sent as it was typed, since the server validates it and a refused guess is free.
 export function guess(text, { onSend, onFailure }) {
-  const move = moveOf("guesses", { guess: text }, (answer) => {
+  const move = prepareMove("guesses", { guess: text }, (answer) => {
     const praise = answer.personal_best ? " That is your best!" : "";
     const record = answer.server_best ? " That is the server's record!" : praise;
     // The time and the attempts of a win are already on the screen.
     const text = answer.result === "correct" ? "Correct!" : answer.message;
     return { text: text + record, tone: answer.result };
   });
-  act(async () => {
+  runAction(async () => {
     onSend();
     try {
       await move();
@@ -61,19 +61,19 @@ export function guess(text, { onSend, onFailure }) {
 
 export function takeHint() {
   const { hints, hints_left } = state.game;
-  const tell = ({ message }) => ({ text: message, tone: "hinted" });
-  if (hints_left) act(moveOf("hints", { hint_number: hints.length + 1 }, tell));
+  const toMessage = ({ message }) => ({ text: message, tone: "hinted" });
+  if (hints_left) runAction(prepareMove("hints", { hint_number: hints.length + 1 }, toMessage));
 }
 
 export function giveUp() {
-  act(moveOf("give-up", undefined, () => null));
+  runAction(prepareMove("give-up", undefined, () => null));
 }
 
-// A move in the game that is shown now, whatever is shown by the time that it is sent.
-function moveOf(route, body, tell) {
+// Ties a move to the game that is shown now, since another may be open when the queue sends it.
+function prepareMove(route, body, toMessage) {
   const before = state.game;
   return async () => {
-    keepGame(before);
+    storeGame(before);
     let answer;
     try {
       answer = await request("POST", `games/${before.id}/${route}`, { body });
@@ -83,7 +83,7 @@ function moveOf(route, body, tell) {
     }
     const game = answer.game ?? answer;
     if (state.game?.id === game.id) {
-      update({ game, receivedAt: performance.now(), message: tell(answer) });
+      update({ game, receivedAt: performance.now(), message: toMessage(answer) });
     }
     if (!isOver(game)) return;
     loadPanels();

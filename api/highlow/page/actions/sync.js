@@ -1,44 +1,53 @@
-// Bringing the state up to date with storage, the address and the server.
+// Brings the state up to date with storage, the address and the server. This and the player's
+// actions share one queue, so that a late answer never overwrites a newer one.
 
-import { findGame, request, Trouble } from "../api.js";
-import { canMove, isRanked, movesIn } from "../selectors.js";
-import { adoptStorage, go, isStoredToken, readAddress, state, store, update } from "../state.js";
-import { explain, setTokenAside, warn } from "./errors.js";
+import { findGame, RequestError, request } from "../api.js";
+import { canMove, isRanked, moveCount } from "../selectors.js";
+import {
+  isStoredToken,
+  navigate,
+  readAddress,
+  reloadStorage,
+  state,
+  store,
+  update,
+} from "../state.js";
+import { markTokenRejected, showBanner, showError } from "./errors.js";
 import { chooseBoard, loadPanels } from "./panels.js";
 
-class AccountChanged extends Trouble {}
+class AccountChangedError extends RequestError {}
 
 let queue = Promise.resolve();
 let refreshIsDue = false;
 
-// Does what the player asked for, unless their last request is still on its way.
-export function act(action) {
+// Queues something that the player asked for, unless their last action is still running.
+export function runAction(action) {
   if (state.busy) return;
-  const { token, trouble } = state;
-  update({ busy: true, trouble: null, note: null });
+  const { token, banner } = state;
+  update({ busy: true, banner: null, note: null });
   queue = queue.then(async () => {
     try {
       requireAccount(token);
       await action();
-      if (trouble && action !== sync) refresh(); // The same failure may have left a panel empty.
+      if (banner && action !== sync) refresh(); // The same failure may have left a panel empty.
     } catch (error) {
-      if (error instanceof AccountChanged) refresh().then(() => warn(error.message));
-      else explain(error);
+      if (error instanceof AccountChangedError) refresh().then(() => showBanner(error.message));
+      else showError(error);
     }
     update({ busy: false });
   });
 }
 
-// What was asked for as one player is never done as another.
+// Keeps an action from reaching another account than the one that it was asked for.
 export function requireAccount(token) {
   if (isStoredToken(token)) return;
-  throw new AccountChanged("Another tab has changed who is playing, so that was not done.");
+  throw new AccountChangedError("Another tab has changed who is playing, so that was not done.");
 }
 
-// Another tab or device may have played on or changed the account. But a proxy's password prompt
-// hands the focus back too, and to ask again then would prompt without end.
-export function catchUp() {
-  if (!state.trouble?.halts) refresh();
+// Another tab or device may have changed things meanwhile. A proxy's password prompt also returns
+// the focus when it closes, and a refresh then would open it again.
+export function refreshOnReturn() {
+  if (!state.banner?.isProxyAuth) refresh();
 }
 
 export function refresh() {
@@ -46,15 +55,15 @@ export function refresh() {
   refreshIsDue = true;
   queue = queue.then(() => {
     refreshIsDue = false;
-    return sync().catch(explain);
+    return sync().catch(showError);
   });
   return queue;
 }
 
 export async function sync() {
-  adoptStorage();
-  if (!state.levels.length) {
-    update({ levels: (await request("GET", "difficulties", { token: null })).items });
+  reloadStorage();
+  if (!state.difficulties.length) {
+    update({ difficulties: (await request("GET", "difficulties", { token: null })).items });
   }
   await loadPlayer();
   await followAddress();
@@ -68,14 +77,14 @@ export async function loadPlayer() {
     const { player, items } = await request("GET", "players/me/stats", { token });
     if (!isStoredToken(token)) return;
     const isNew = !state.player;
-    if (state.refused) update({ refused: false, trouble: null });
+    if (state.tokenRejected) update({ tokenRejected: false, banner: null });
     update({ player, stats: items });
     store({ name: player.name });
-    const favourite = items.reduce((most, each) => (each.played > most.played ? each : most));
-    if (isNew && !state.game && favourite.played) chooseBoard({ level: favourite.difficulty });
+    const top = items.reduce((most, each) => (each.played > most.played ? each : most));
+    if (isNew && !state.game && top.played) chooseBoard({ difficulty: top.difficulty });
   } catch (error) {
     if (error.code !== "invalid_token") throw error;
-    setTokenAside();
+    markTokenRejected();
   }
 }
 
@@ -83,19 +92,19 @@ async function followAddress() {
   const { hash } = location;
   const { screen, id, isNewVisit } = readAddress();
   const resumes = screen === "menu" && isNewVisit;
-  const wanted = resumes ? state.kept.find(({ forFriend }) => !forFriend)?.id : id;
+  const wanted = resumes ? state.storedGames.find(({ forFriend }) => !forFriend)?.id : id;
   const game = wanted ? await findGame(wanted) : null;
   if (location.hash !== hash) return; // The player has moved on, and another sync is due.
   if (game && (!resumes || canMove(state, game))) return openGame(game, { replace: true });
-  go(screen === "game" ? "menu" : screen, null, { replace: true });
-  if (screen === "game") warn("That game is not on this server. Check the link, or start another.");
+  navigate(screen === "game" ? "menu" : screen, null, { replace: true });
+  if (screen === "game") showBanner("That game is not on this server. Check the link.");
 }
 
 export function openGame(game, options) {
   const shown = state.game?.id === game.id && state.game;
-  if (shown && (movesIn(shown) !== movesIn(game) || shown.status !== game.status)) {
-    update({ message: null, dialog: null }); // It was played on elsewhere.
+  if (shown && (moveCount(shown) !== moveCount(game) || shown.status !== game.status)) {
+    update({ message: null, dialog: null }); // A move was made elsewhere.
   }
-  go("game", game, options);
-  if (!shown && isRanked(game)) chooseBoard({ level: game.difficulty });
+  navigate("game", game, options);
+  if (!shown && isRanked(game)) chooseBoard({ difficulty: game.difficulty });
 }

@@ -1,7 +1,7 @@
-// The one dialog, which says what a step will do before it is taken.
+// Renders the one dialog, which says what an action will do before the player agrees to it.
 
 import { countsForSkill } from "../selectors.js";
-import { byId, changed, fill, reveal } from "./dom.js";
+import { byId, hasChanged, setContent, setVisible } from "./dom.js";
 
 const DIALOGS = {
   giveUp: (state) => ({
@@ -52,19 +52,19 @@ const DIALOGS = {
   }),
 };
 
-export function drawDialog(state) {
+export function renderDialog(state) {
   const shown = DIALOGS[state.dialog]?.(state);
   const token = shown?.showsToken ? state.token : "";
-  fill({ "dialog-copy": token });
-  if (!changed("dialog", state.dialog)) return;
+  setContent({ "dialog-copy": token });
+  if (!hasChanged("dialog", state.dialog)) return;
   byId("pasted-token").value = "";
   if (!shown) return byId("dialog").close();
   const { title, text, agree = "", dismiss = "Cancel" } = shown;
   const isSignIn = state.dialog === "signIn";
-  fill({ "dialog-title": title, "dialog-text": text, agree, dismiss });
-  reveal({ "own-token": token, "other-token": isSignIn, agree });
+  setContent({ "dialog-title": title, "dialog-text": text, agree, dismiss });
+  setVisible({ "own-token": token, "other-token": isSignIn, agree });
   byId("agree").className = isSignIn ? "primary" : "danger";
   byId("dialog").showModal();
-  // A stray Enter must do no harm.
+  // The focus starts on a safe control, so that a stray Enter does no harm.
   byId(isSignIn ? "pasted-token" : "dismiss").focus();
 }

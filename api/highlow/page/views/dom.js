@@ -1,4 +1,4 @@
-// Building the page. Text is only ever appended as text, so no name can turn into markup.
+// Builds and changes elements. Strings are always added as text, so no name can become markup.
 
 export const byId = (id) => document.getElementById(id);
 
@@ -8,12 +8,12 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-// Keeps a right-to-left name from reordering the words round it.
-export const nameOf = (name) => element("bdi", {}, name);
+// Keeps a right-to-left name from reordering the words around it.
+export const playerName = (name) => element("bdi", {}, name);
 
-// Gives each id its text or its children. What is already right is left alone, so that drawing
-// takes no focus, selection or half-made click away, and a screen reader repeats nothing.
-export function fill(contents) {
+// Sets the text or the children of each id. An element that is already right is left alone, so
+// that rendering disturbs no focus, selection or click, and a screen reader repeats nothing.
+export function setContent(contents) {
   for (const [id, content] of Object.entries(contents)) {
     const node = byId(id);
     const fresh = node.cloneNode(false);
@@ -22,16 +22,16 @@ export function fill(contents) {
   }
 }
 
-export function reveal(conditions) {
+export function setVisible(conditions) {
   for (const [id, isShown] of Object.entries(conditions)) byId(id).hidden = !isShown;
 }
 
-const drawn = new Map();
+const lastRendered = new Map();
 
-// Whether `value` is new since the last drawing. For what is done once, such as emptying a box.
-export function changed(key, value) {
-  const isNew = drawn.get(key) !== value;
-  drawn.set(key, value);
+// Says whether `value` differs from the last render's, for one-off steps such as emptying a box.
+export function hasChanged(key, value) {
+  const isNew = lastRendered.get(key) !== value;
+  lastRendered.set(key, value);
   return isNew;
 }
 

@@ -1,21 +1,21 @@
-// Numbers and times as they are read.
+// Formats numbers and times for people.
 
 export const RESULTS = { too_high: "too high", too_low: "too low", correct: "correct" };
 
 export const capitalize = (word) => word[0].toUpperCase() + word.slice(1);
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
-export const span = ({ min, max }) => `${number(min)} to ${number(max)}`;
+export const range = ({ min, max }) => `${number(min)} to ${number(max)}`;
 
-// Separates the thousands in a sentence of the server's.
-export const grouped = (text) =>
+// Adds thousands separators to the whole numbers in a sentence.
+export const withCommas = (text) =>
   text.replace(/\d+(\.\d+)?/g, (digits, fraction) => (fraction ? digits : number(+digits)));
 
 // Three digits would round a near certainty up to 100%.
 export const percent = (share) =>
   share.toLocaleString("en", { style: "percent", maximumSignificantDigits: share > 0.99 ? 4 : 3 });
 
-export function moment(time) {
+export function dateTime(time) {
   const parts = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
   return new Date(time).toLocaleString("en", parts);
 }

@@ -1,23 +1,23 @@
-// One's own games: the unfinished ones to resume, and the recent ones to review.
+// Renders the player's games: the unfinished ones to resume, and the recent ones to review.
 
 import { canMove, isForFriend, isOver, isRanked } from "../selectors.js";
-import { element, fill, reveal } from "./dom.js";
-import { capitalize, count, moment, span } from "./format.js";
+import { element, setContent, setVisible } from "./dom.js";
+import { capitalize, count, dateTime, range } from "./format.js";
 
-export function drawGames(state) {
+export function renderGames(state) {
   const { games, screen } = state;
   const isPlaying = canMove(state);
   const unfinished = games?.unfinished.filter(({ id }) => id !== state.game?.id) ?? [];
   const listed = [...unfinished, ...(isPlaying ? [] : (games?.finished ?? []))];
-  reveal({
+  setVisible({
     games: listed.length && (screen === "menu" || screen === "game"),
     "more-games": games?.hasMore && !isPlaying,
   });
-  fill({ "game-list": listed.map((game) => drawEntry(game, isForFriend(state, game))) });
+  setContent({ "game-list": listed.map((game) => renderEntry(game, isForFriend(state, game))) });
 }
 
-function drawEntry(game, forFriend) {
-  const custom = `${forFriend ? "Set for a friend" : "Custom"}, ${span(game)}`;
+function renderEntry(game, forFriend) {
+  const custom = `${forFriend ? "Set for a friend" : "Custom"}, ${range(game)}`;
   const kind = isRanked(game) ? capitalize(game.difficulty) : custom;
   const outcome = {
     in_progress: `unfinished after ${count(game.attempts_used, "attempt")}`,
@@ -26,16 +26,13 @@ function drawEntry(game, forFriend) {
     gave_up: "given up",
   }[game.status];
   const unranked = isRanked(game) && !game.player ? ", as a guest" : "";
-  const when = moment(game.finished_at ?? game.created_at) + unranked;
+  const when = dateTime(game.finished_at ?? game.created_at) + unranked;
+  const verb = isOver(game) ? "Review" : forFriend ? "Watch" : "Resume";
   const link = element(
     "a",
     { href: `#game=${game.id}` },
     element("span", {}, element("strong", {}, kind), `, ${outcome}`),
-    element(
-      "span",
-      { className: "verb" },
-      isOver(game) ? "Review" : forFriend ? "Watch" : "Resume",
-    ),
+    element("span", { className: "verb" }, verb),
     element("span", { className: "quiet" }, when),
   );
   return element("li", {}, link);

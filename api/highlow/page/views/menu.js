@@ -1,34 +1,34 @@
-// The difficulties, and the form for a custom game or a friend's.
+// Renders the menu, and the form for a custom game or a friend's.
 
-import { byId, changed, element, fill, reveal } from "./dom.js";
-import { capitalize, count, percent, span } from "./format.js";
+import { byId, element, hasChanged, setContent, setVisible } from "./dom.js";
+import { capitalize, count, percent, range } from "./format.js";
 
-export function drawMenu({ screen, levels, token, refused }) {
-  reveal({ menu: screen === "menu", "guest-note": !token || refused });
-  fill({ levels: levels.map(drawLevel) });
+export function renderMenu({ screen, difficulties, token, tokenRejected }) {
+  setVisible({ menu: screen === "menu", "guest-note": !token || tokenRejected });
+  setContent({ difficulties: difficulties.map(renderDifficulty) });
 }
 
-function drawLevel(level) {
-  const odds = `${span(level)}. Perfect play wins ${percent(level.win_chance)}.`;
+function renderDifficulty(setup) {
+  const odds = `${range(setup)}. Perfect play wins ${percent(setup.win_chance)}.`;
   const button = element(
     "button",
-    { type: "button", value: level.difficulty },
-    element("strong", {}, capitalize(level.difficulty)),
-    element("span", {}, level.max_attempts ? count(level.max_attempts, "attempt") : "No limit"),
+    { type: "button", value: setup.difficulty },
+    element("strong", {}, capitalize(setup.difficulty)),
+    element("span", {}, setup.max_attempts ? count(setup.max_attempts, "attempt") : "No limit"),
     element("span", { className: "quiet" }, odds),
   );
   button.dataset.do = "start";
   return element("li", {}, button);
 }
 
-export function drawSetup({ screen, note }) {
+export function renderSetup({ screen, note }) {
   const forFriend = screen === "friend";
-  reveal({ setup: forFriend || screen === "custom", "chosen-field": forFriend });
-  if (changed("screen", screen)) byId("setup-form").reset();
+  setVisible({ setup: forFriend || screen === "custom", "chosen-field": forFriend });
+  if (hasChanged("screen", screen)) byId("setup-form").reset();
   const forYou = ["A custom game", "Choose the range and the attempts. It is not ranked.", "Start"];
   const forThem = ["Set a number for a friend", "You choose it, and they guess.", "Make the link"];
   const [title, lead, submit] = forFriend ? forThem : forYou;
-  fill({ "setup-title": title, "setup-lead": lead, "setup-submit": submit });
+  setContent({ "setup-title": title, "setup-lead": lead, "setup-submit": submit });
   byId("chosen").disabled = !forFriend;
   for (const box of byId("setup-form").querySelectorAll("input")) {
     box.ariaInvalid = note?.field === box.name;

@@ -1,57 +1,57 @@
-// Drawing the whole page from the state.
+// Renders the whole page from the state.
 
 import { canMove } from "../selectors.js";
-import { drawAccount, drawStats } from "./account.js";
-import { drawBoards } from "./boards.js";
-import { drawDialog } from "./dialog.js";
-import { byId, changed, fill, reveal } from "./dom.js";
-import { drawGame } from "./game.js";
-import { drawGames } from "./games.js";
-import { drawMenu, drawSetup } from "./menu.js";
-import { drawReview } from "./review.js";
+import { renderAccount, renderStats } from "./account.js";
+import { renderBoards } from "./boards.js";
+import { renderDialog } from "./dialog.js";
+import { byId, hasChanged, setContent, setVisible } from "./dom.js";
+import { renderGame } from "./game.js";
+import { renderGames } from "./games.js";
+import { renderMenu, renderSetup } from "./menu.js";
+import { renderReview } from "./review.js";
 
 const VIEWS = [
-  drawMenu,
-  drawSetup,
-  drawGame,
-  drawReview,
-  drawGames,
-  drawAccount,
-  drawStats,
-  drawBoards,
-  drawDialog,
-  drawStatus,
+  renderMenu,
+  renderSetup,
+  renderGame,
+  renderReview,
+  renderGames,
+  renderAccount,
+  renderStats,
+  renderBoards,
+  renderDialog,
+  renderStatus,
 ];
 
-export function drawPage(state) {
+export function renderPage(state) {
   const focused = document.activeElement;
-  for (const draw of VIEWS) draw(state);
+  for (const render of VIEWS) render(state);
   moveFocus(state, focused);
 }
 
-function drawStatus({ busy, trouble, note }) {
+function renderStatus({ busy, banner, note }) {
   document.body.classList.toggle("busy", busy);
-  reveal({ busy, trouble, retry: trouble?.canRetry });
-  fill({ "trouble-text": trouble?.text ?? "" });
+  setVisible({ busy, banner, retry: banner?.canRetry });
+  setContent({ "banner-text": banner?.text ?? "" });
   // A phone's keyboard can push even a sticky banner out of sight.
-  if (changed("trouble", trouble)) byId("trouble").scrollIntoView({ block: "nearest" });
+  if (hasChanged("banner", banner)) byId("banner").scrollIntoView({ block: "nearest" });
   for (const place of ["setup", "share", "account", "dialog"]) {
     const label = place === "setup" && byId("setup-form").elements[note?.field]?.labels[0];
     const text = label ? `${label.textContent}: ${note.text}` : note?.text;
-    fill({ [`${place}-note`]: note?.place === place ? text : "" });
+    setContent({ [`${place}-note`]: note?.place === place ? text : "" });
     byId(`${place}-note`).className = `note ${note?.ok ? "best" : "mistake"}`;
   }
 }
 
 // The focus moves with the screen, and never stays on something that has been hidden.
 function moveFocus(state, focused) {
-  const { screen, game, trouble } = state;
+  const { screen, game, banner } = state;
   const inGame = canMove(state) ? "guess" : "headline";
   const targets = { menu: "menu-title", custom: "min", friend: "chosen", game: inGame };
-  const target = targets[screen] ?? (trouble && "retry");
-  const isNew = changed("focus", `${target} ${game?.id}`);
+  const target = targets[screen] ?? (banner && "retry");
+  const isNew = hasChanged("focus", `${target} ${game?.id}`);
   if (!target) return;
-  const isFirst = changed("has had focus", true);
+  const isFirst = hasChanged("has had focus", true);
   if (isNew && !(isFirst && screen === "menu")) {
     scrollTo(0, 0);
     byId(target).focus();

@@ -1,7 +1,7 @@
-// After a game: each guess on its own number line, and the proof that the number never changed.
+// Renders a finished game's review, and the proof that its number never changed.
 
-import { byId, changed, element, fill, reveal } from "./dom.js";
-import { capitalize, grouped, number, percent, RESULTS } from "./format.js";
+import { byId, element, hasChanged, setContent, setVisible } from "./dom.js";
+import { capitalize, number, percent, RESULTS, withCommas } from "./format.js";
 import { band, pin } from "./line.js";
 
 const PROOFS = {
@@ -11,16 +11,16 @@ const PROOFS = {
   broken: ["The number does not match the commitment!", "mistake"],
 };
 
-export function drawReview({ game, review }) {
+export function renderReview({ game, review }) {
   const shown = game && review?.game_id === game.id ? review : null;
-  reveal({ review: shown });
-  if (!changed("review", shown) || !shown) return;
+  setVisible({ review: shown });
+  if (!hasChanged("review", shown) || !shown) return;
   const [proof, tone] = PROOFS[review.proof];
-  fill({
+  setContent({
     accuracy: review.moves.length
       ? `${percent(review.accuracy)} of the guesses were the best possible.`
       : "There was no guess to review.",
-    moves: review.moves.map((move) => drawMove(game, move)),
+    moves: review.moves.map((move) => renderMove(game, move)),
     secret: game.secret,
     nonce: game.nonce,
     commitment: game.commitment,
@@ -30,9 +30,9 @@ export function drawReview({ game, review }) {
   byId("proof-details").open = tone !== "best";
 }
 
-function drawMove(game, move) {
-  const told = `Guess ${move.attempt}: ${number(move.guess)} was ${RESULTS[move.result]}`;
-  const title = element("strong", {}, told);
+function renderMove(game, move) {
+  const label = `Guess ${move.attempt}: ${number(move.guess)} was ${RESULTS[move.result]}`;
+  const title = element("strong", {}, label);
   const grade = element("span", { className: `grade ${move.grade}` }, capitalize(move.grade));
   const line = element(
     "div",
@@ -44,6 +44,6 @@ function drawMove(game, move) {
   // In a large range, the chances before and after a mistake can round to the same figure.
   const isSlight = move.grade === "mistake" && move.win_chance === move.best_win_chance;
   const slight = `${move.guess} cut your chance to win, but by less than 0.01%.`;
-  const note = element("p", { className: "quiet" }, grouped(isSlight ? slight : move.message));
+  const note = element("p", { className: "quiet" }, withCommas(isSlight ? slight : move.message));
   return element("li", {}, element("div", { className: "row" }, title, grade), line, note);
 }
