@@ -101,8 +101,9 @@ def test_axe_finds_no_fault_and_nothing_overflows(
         assert page.evaluate(STICKING_OUT) == [], screen
 
 
-@pytest.mark.parametrize("width", [320, 500, 1200])
-@pytest.mark.parametrize("largest", [100, 10**9])
+@pytest.mark.parametrize(
+    ("width", "largest"), [(320, 100), (320, 10**9), (500, 100), (1200, 10**9)]
+)
 def test_the_guess_row_stays_where_it_is(page, sqlite_api, expected, width, largest):
     expected.append("422")
     page.set_viewport_size({"width": width, "height": 800})

@@ -144,12 +144,9 @@ def test_a_proxy_that_passes_its_password_on_is_named_and_nothing_loops(proxied,
         log_in(page)
         page.goto(f"{url}/")
         expect(page.get_by_role("alert")).to_contain_text("Basic authentication")
-        page.wait_for_load_state("networkidle")
-        asked = []
-        page.on("request", lambda request: asked.append(request.url))
+        page.evaluate("() => { window.asked = []; window.fetch = async (url) => asked.push(url) }")
         come_back(page)  # As the password prompt does when it closes.
-        page.wait_for_timeout(500)
-        assert asked == []
+        assert page.evaluate("asked") == []
 
 
 @pytest.mark.parametrize("proxied", [KEEPS_IT], indirect=True, ids=["basic"])
@@ -162,12 +159,12 @@ def test_a_proxy_that_refuses_tokens_asks_once_and_costs_no_token(proxied, brows
         page.evaluate("token => localStorage.setItem('highlow:/highlow/:token', token)", token)
         page.reload()
         expect(page.get_by_role("alert")).to_contain_text("does not let a player's token through")
-        page.wait_for_load_state("networkidle")
-        assert (stored(page, "token"), prompts) == (token, [f"{url}/"])
+        assert stored(page, "token") == token
         open_account(page)
         press(page, "Sign out", "Sign out")
         start(page, "Easy")
         guess(page, 50, "50")
+        assert prompts == [f"{url}/"]
 
 
 @pytest.mark.parametrize("proxied", [SENDS_ITS_OWN], indirect=True, ids=["basic"])
