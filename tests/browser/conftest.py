@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.browser.playing import visit
@@ -10,9 +12,15 @@ def expected():
 
 
 @pytest.fixture
-def context(browser, sqlite_api, expected):
+def zone():
+    return "Asia/Kolkata"
+
+
+@pytest.fixture
+def context(browser, sqlite_api, world, zone, expected):
+    world.now = datetime.now(UTC)  # The server refuses a daily game for a date that is far off.
     requests, errors = [], []
-    with browser.new_context(base_url=sqlite_api.url, timezone_id="Asia/Kolkata") as context:
+    with browser.new_context(base_url=sqlite_api.url, timezone_id=zone) as context:
         context.on("request", lambda request: requests.append(request.url))
         context.on("console", lambda line: line.type == "error" and errors.append(line.text))
         context.on("weberror", lambda error: errors.append(error.error.message))

@@ -26,7 +26,7 @@ def keys(page, *names):
 
 
 def test_a_game_is_won_by_keyboard_alone(page):
-    keys(page, "Tab", "Tab", "Tab", "Enter")  # Past the link to the docs, and Easy.
+    keys(page, "Tab", "Tab", "Tab", "Tab", "Enter")  # Past the docs, the daily game and Easy.
     expect(page.locator("#difficulty")).to_have_text("Medium")
     keys(page, "5", "0", "Enter")
     expect(page.locator("#headline")).to_have_text("51 to 100")

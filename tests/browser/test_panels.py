@@ -1,8 +1,10 @@
 """Skill, statistics and the boards."""
 
+from datetime import timedelta
+
 from playwright.sync_api import expect
 
-from tests.browser.playing import button, choose_name, guess, hold, press, start, visit
+from tests.browser.playing import button, choose_name, come_back, guess, hold, press, start, visit
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -19,6 +21,18 @@ def test_skill_is_shown_with_no_claim_of_what_changed_it(sam, page, sqlite_api, 
     expect(page.locator("#board tr.me td")).to_have_text(["1", "Sam", "30"])
     press(page, "Play again", "Give up")
     expect(page.get_by_role("dialog")).to_contain_text("worth 0 towards your skill")
+
+
+def test_unfinished_games_are_named_as_holding_skill_down(sam, context, sqlite_api, world):
+    left = [sqlite_api.play(sqlite_api.start(sam), [50], sam)["game"] for _ in range(2)]
+    world.win(sqlite_api, sam, 1)
+    page = visit(context)
+    expect(page.locator("#unfinished")).to_be_visible()
+    expect(page.locator("#unfinished")).to_contain_text("You have 2 unfinished games here")
+    for game in left:
+        sqlite_api.halve(game, sam)
+    come_back(page)
+    expect(page.locator("#unfinished")).to_be_hidden()
 
 
 def test_both_boards_go_on_past_the_top_ten(sam, context, sqlite_api, world):
@@ -75,11 +89,12 @@ def test_a_guest_learns_beforehand_that_a_win_is_not_ranked(page):
     expect(page.locator("#ownership")).to_contain_text("Started as a guest, so it does not count")
 
 
-def test_today_says_that_it_is_utc_and_when_it_ends(page):
+def test_today_says_that_it_is_utc_and_when_it_ends(page, world):
+    tomorrow = world.now + timedelta(days=1)
     press(page, "Best scores")
     page.get_by_label("Leaderboard period").select_option(label="Today (UTC)")
     expect(page.locator("#board-note")).to_contain_text(
-        "midnight UTC, which is Mar 5, 5:30 AM your time"
+        f"midnight UTC, which is {tomorrow:%b} {tomorrow.day}, 5:30 AM your time"
     )
 
 

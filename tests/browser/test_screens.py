@@ -66,6 +66,11 @@ def tour(page, api):
     press(page, "Menu")
     expect(page.locator("#game-list li")).to_have_count(3)
     yield "menu"
+    press(page, "Play today's game")
+    yield "daily"
+    press(page, "Give up", "Give up")
+    expect(page.locator("#share")).to_be_visible()
+    yield "daily result"
     page.goto(f"/#game={api.start(api.sign_up('M' * 32))['id']}")
     expect(page.locator("#ownership bdi")).to_be_visible()
     yield "another's game"
@@ -143,7 +148,7 @@ def test_the_focus_outlives_a_button_that_hides_itself(page, expected):
     press(page, "Try again")
     expect(button(page, "Try again")).to_be_focused()
     press(page, "Try again")
-    expect(page.locator("#menu-title")).to_be_focused()
+    expect(page.locator("#daily")).to_be_focused()
     choose_name(page, "Sam")
     expect(page.get_by_role("region", name="Playing as Sam")).to_be_focused()
     start(page, "Easy")
@@ -152,17 +157,26 @@ def test_the_focus_outlives_a_button_that_hides_itself(page, expected):
     expect(page.get_by_label("Your guess")).to_be_focused()
 
 
-def test_it_plays_on_plain_http_under_another_name(browser, program, sqlite_api):
+def test_it_plays_on_plain_http_under_another_name(browser, program, sqlite_api, world):
     rule = "--host-resolver-rules=MAP highlow.test 127.0.0.1"
     path = program("chromium", "chromium-browser", "google-chrome")
     with browser.browser_type.launch(executable_path=path, args=[rule, "--no-proxy-server"]) as it:
-        page = visit(it, sqlite_api.url.replace("127.0.0.1", "highlow.test"))
+        context = it.new_context(timezone_id="UTC")
+        context.clock.set_fixed_time(world.now)
+        page = visit(context, sqlite_api.url.replace("127.0.0.1", "highlow.test"))
         assert page.evaluate("isSecureContext") is False
         choose_name(page, "Sam")
         start(page, "Easy")
         guess(page, 70, "Correct")
         expect(page.locator("#proof")).to_contain_text("needs HTTPS")
         expect(page.locator("#nonce")).to_be_visible()
+        press(page, "Menu", "Play today's game", "Give up", "Give up", "Copy to share")
+        expect(page.locator("#share-note")).to_have_text("Copied.")
+        page.evaluate(
+            "addEventListener('paste', (e) => { pasted = e.clipboardData.getData('text') })"
+        )
+        page.keyboard.press("ControlOrMeta+V")
+        assert page.evaluate("pasted") == f"Highlow 2026-03-04 X/7\n{page.url}"
         open_account(page)
         press(page, "Sign out", "Copy")
         expect(page.locator("#dialog-note")).to_have_text("Copied.")

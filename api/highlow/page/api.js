@@ -1,5 +1,6 @@
 // Sends requests to the server, and turns each kind of failure into an error.
 
+import { localDay } from "./selectors.js";
 import { state } from "./state.js";
 
 // Its message can be shown to the player.
@@ -88,4 +89,16 @@ export async function findGame(id) {
     if (error.code === "game_not_found") return null;
     throw error;
   }
+}
+
+// Reads today's daily game, with the caller's own game for it if there is one.
+export async function findDaily() {
+  const daily = await request("GET", `daily?day=${localDay()}`).catch(async (error) => {
+    if (error.code !== "invalid_request") throw error;
+    // The device's date is not today anywhere, so the server chooses the day.
+    return { ...(await request("GET", "daily")), isClockWrong: true };
+  });
+  // The server cannot recognise a guest, so only this browser knows their game.
+  const stored = state.storedGames.find(({ day, owned }) => day === daily.day && !owned);
+  return daily.streak === null && stored ? { ...daily, game: await findGame(stored.id) } : daily;
 }

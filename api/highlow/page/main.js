@@ -5,7 +5,9 @@ import { chooseBoard, showMore } from "./actions/panels.js";
 import * as play from "./actions/play.js";
 import { refresh, refreshOnReturn, runAction, sync } from "./actions/sync.js";
 import { ignoreRepeats } from "./clicks.js";
+import { localDay } from "./selectors.js";
 import { setRenderer, state, update } from "./state.js";
+import { renderDaily } from "./views/daily.js";
 import { byId, copyFrom } from "./views/dom.js";
 import { renderTimer } from "./views/game.js";
 import { renderPage } from "./views/page.js";
@@ -13,6 +15,7 @@ import { renderPage } from "./views/page.js";
 // A button names one of these in `data-do`, and its `value` is the argument.
 const BUTTONS = {
   start: (difficulty) => play.start({ difficulty }),
+  daily: play.playDaily,
   show: play.show,
   again: play.playAgain,
   hint() {
@@ -98,5 +101,11 @@ for (const type of ["storage", "focus", "online"]) addEventListener(type, refres
 document.addEventListener("visibilitychange", () => document.hidden || refreshOnReturn());
 
 setRenderer(renderPage);
-setInterval(() => renderTimer(state), 250);
+let today = localDay();
+setInterval(() => {
+  renderTimer(state);
+  renderDaily(state);
+  if (today !== localDay()) refreshOnReturn(); // Midnight has brought a new daily game.
+  today = localDay();
+}, 250);
 refresh();

@@ -19,3 +19,8 @@ export function canMove(state, game = state.game) {
 export function countsForSkill(state, game) {
   return isRanked(game) && !!game.player && isMine(state, game);
 }
+
+// Gives the device's own date in ISO form. `toISOString` alone would give the date in UTC.
+export function localDay(now = new Date()) {
+  return new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}

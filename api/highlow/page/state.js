@@ -1,6 +1,7 @@
 // Holds the page's state, and keeps storage and the address in step with it.
 // Actions change the state, and each change renders the whole page again.
 
+import { isMine, localDay } from "./selectors.js";
 import { getItem, getJson, inMemory, setItem } from "./storage.js";
 
 const MAX_STORED_GAMES = 30;
@@ -10,6 +11,7 @@ const ACCOUNT_DEFAULTS = {
   player: null,
   stats: null,
   tokenRejected: false, // The server does not know the token, so the page plays as a guest.
+  daily: null,
   games: null,
   gameLimit: 5,
   board: null,
@@ -78,9 +80,10 @@ export function store(values) {
 export const isStoredToken = (token) => token === getItem("token");
 
 // Puts a game first among this browser's games. One that is there keeps its first commitment.
-export function storeGame({ id, commitment, player }, forFriend) {
+export function storeGame({ id, commitment, player, day }, forFriend) {
   const before = readStoredGames();
-  const entry = before.find((it) => it.id === id) ?? { id, commitment, owned: !!player, forFriend };
+  const fresh = { id, commitment, owned: !!player, day, forFriend };
+  const entry = before.find((it) => it.id === id) ?? fresh;
   const games = [entry, ...before.filter((it) => it.id !== id)].slice(0, MAX_STORED_GAMES);
   // The other three keys are left over from earlier versions.
   store({ games: JSON.stringify(games), game: null, commitment: null, skill: null });
@@ -90,13 +93,16 @@ export function readAddress() {
   // A link pasted into a sentence picks up its punctuation.
   const id = location.hash.match(/^#game=([a-z\d]*)/i)?.[1].toLowerCase();
   if (id !== undefined) return { screen: "game", id };
+  // The history entry holds the game that was open, so that midnight does not take it away.
+  if (/^#daily/i.test(location.hash)) return { screen: "daily", id: history.state?.id };
   const screen = ["custom", "friend"].find((name) => location.hash === `#${name}`) ?? "menu";
   return { screen, isNewVisit: history.state === null && state.screen === null };
 }
 
 export function navigate(screen, game = null, { replace = false } = {}) {
-  const hash = { menu: "", game: `#game=${game?.id}` }[screen] ?? `#${screen}`;
-  history[replace ? "replaceState" : "pushState"](screen, "", location.pathname + hash);
+  const isDaily = game?.day === localDay() && isMine(state, game);
+  const hash = { menu: "", game: isDaily ? "#daily" : `#game=${game?.id}` }[screen] ?? `#${screen}`;
+  history[replace ? "replaceState" : "pushState"]({ id: game?.id }, "", location.pathname + hash);
   const isSame = screen === state.screen && game?.id === state.game?.id;
   const fresh = isSame ? {} : { message: null, review: null, note: null };
   update({ screen, game, receivedAt: performance.now(), ...fresh });

@@ -1,6 +1,6 @@
 // Loads the panels around the game, outside the queue, so that a move never waits for them.
 
-import { findGame, request, requestList } from "../api.js";
+import { findDaily, findGame, request, requestList } from "../api.js";
 import { isForFriend, isOver, moveCount, storedGame } from "../selectors.js";
 import { state, update } from "../state.js";
 import { showError } from "./errors.js";
@@ -26,6 +26,7 @@ const loadBoard = createLoader("board", ({ difficulty, ranking, period, rowLimit
     : requestList(`leaderboards/${difficulty}`, { period }, rowLimit),
 );
 
+const loadDaily = createLoader("daily", findDaily);
 const loadRecords = createLoader("records", () => request("GET", "best-scores"));
 
 const loadReview = createLoader("review", async ({ game, review }) => {
@@ -71,7 +72,7 @@ const loadGames = createLoader("games", async ({ player, storedGames, games, gam
 
 export function loadPanels() {
   if (state.banner?.canRetry) update({ banner: null }); // Another failure brings it back.
-  for (const load of [loadReview, loadBoard, loadGames, loadRecords]) load();
+  for (const load of [loadReview, loadDaily, loadBoard, loadGames, loadRecords]) load();
 }
 
 // The old rows are cleared at once, so that they are never shown under the new labels.

@@ -1,6 +1,6 @@
 // Starts games and makes moves.
 
-import { request } from "../api.js";
+import { findDaily, request } from "../api.js";
 import { isOver } from "../selectors.js";
 import { navigate, state, storeGame, update } from "../state.js";
 import { showFormError } from "./errors.js";
@@ -29,6 +29,17 @@ export function start(settings, { forFriend } = {}) {
     } catch (error) {
       showFormError("setup", error);
     }
+  });
+}
+
+export function playDaily() {
+  runAction(async () => {
+    const daily = await findDaily();
+    const game = daily.game ?? (await request("POST", "daily", { body: { day: daily.day } }));
+    if (!isOver(game)) storeGame(game);
+    update({ daily: { ...daily, game } });
+    openGame(game);
+    refresh();
   });
 }
 

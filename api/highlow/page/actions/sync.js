@@ -1,7 +1,7 @@
 // Brings the state up to date with storage, the address and the server. This and the player's
 // actions share one queue, so that a late answer never overwrites a newer one.
 
-import { findGame, RequestError, request } from "../api.js";
+import { findDaily, findGame, RequestError, request } from "../api.js";
 import { canMove, isRanked, moveCount } from "../selectors.js";
 import {
   isStoredToken,
@@ -93,10 +93,10 @@ async function followAddress() {
   const { screen, id, isNewVisit } = readAddress();
   const resumes = screen === "menu" && isNewVisit;
   const wanted = resumes ? state.storedGames.find(({ forFriend }) => !forFriend)?.id : id;
-  const game = wanted ? await findGame(wanted) : null;
+  const game = wanted ? await findGame(wanted) : screen === "daily" && (await findDaily()).game;
   if (location.hash !== hash) return; // The player has moved on, and another sync is due.
   if (game && (!resumes || canMove(state, game))) return openGame(game, { replace: true });
-  navigate(screen === "game" ? "menu" : screen, null, { replace: true });
+  navigate(["game", "daily"].includes(screen) ? "menu" : screen, null, { replace: true });
   if (screen === "game") showBanner("That game is not on this server. Check the link.");
 }
 

@@ -33,7 +33,7 @@ export function renderStats(state) {
     "stats-title": `Your skill on ${capitalize(difficulty)}`,
     skill: skill ?? "",
     "skill-scale": skill === null ? "Finish a game here to get one." : "of 100",
-    "unfinished-count": count(unfinished ?? 0, "unfinished game"),
+    "unfinished-count": count(unfinished, "unfinished game"),
     played: number(played),
     "win-rate": win_rate === null ? "–" : percent(win_rate),
     average: average_score?.toFixed(1) ?? "–",

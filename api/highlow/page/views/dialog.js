@@ -8,7 +8,7 @@ const DIALOGS = {
     title: "Give up this game?",
     text: `It ends, and the number is shown.${
       countsForSkill(state, state.game) ? " It is worth 0 towards your skill." : ""
-    } To leave it for later, choose Menu instead.`,
+    }${state.game.day ? " There is only one daily game a day." : ""} To leave it for later, choose Menu instead.`,
     agree: "Give up",
     dismiss: "Keep playing",
   }),

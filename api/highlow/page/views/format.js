@@ -15,6 +15,13 @@ export const withCommas = (text) =>
 export const percent = (share) =>
   share.toLocaleString("en", { style: "percent", maximumSignificantDigits: share > 0.99 ? 4 : 3 });
 
+// A date with a time and no zone is read as local, so it is shown as the same date everywhere.
+export const date = (day) =>
+  new Date(`${day}T12:00`).toLocaleString("en", { month: "short", day: "numeric" });
+
+export const kindOf = ({ day, difficulty }) =>
+  day ? `Daily, ${date(day)}` : capitalize(difficulty);
+
 export function dateTime(time) {
   const parts = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
   return new Date(time).toLocaleString("en", parts);

@@ -23,9 +23,9 @@ export function renderGame(state) {
   const limit = game.max_attempts ? ` of ${number(game.max_attempts)}` : "";
   const isLarge = Math.max(-game.min, game.max) > 999;
   const stats = isOver(game) && countsForSkill(state, game) && statsAt(state, game.difficulty);
-  const isInvitation = isForFriend(state, game) && !isOver(game);
+  const share = textToShare(state);
   setContent({
-    difficulty: format.capitalize(game.difficulty),
+    difficulty: format.kindOf(game),
     attempts: number(game.attempts_used) + limit,
     ...(isOver(game) ? ending(game) : outlook(game)),
     lowest: number(game.min),
@@ -37,9 +37,10 @@ export function renderGame(state) {
     again: isMine(state, game) && isRanked(game) ? "Play again" : "Play a new number",
     ownership: ownership(state, game),
     history: history(game),
-    "share-copy": new URL(`#game=${game.id}`, location).href,
+    "share-copy": share,
   });
-  setVisible({ controls: canMove(state), next: !canMove(state), share: isInvitation });
+  setVisible({ controls: canMove(state), next: !canMove(state), share });
+  setVisible({ hint: !game.day, again: !game.day });
   byId("game").classList.toggle("playing", canMove(state));
   byId("message").className = message?.tone ?? "";
   // A phone's numeric keypad may have no minus sign.
@@ -48,6 +49,14 @@ export function renderGame(state) {
   byId("hint").ariaDisabled = game.hints_left === 0;
   renderLine(game);
   renderTimer(state);
+}
+
+function textToShare(state) {
+  const { game, review } = state;
+  const link = (hash) => new URL(hash, location).href;
+  if (isForFriend(state, game) && !isOver(game)) return link(`#game=${game.id}`);
+  const hasResult = review?.game_id === game.id && review.share && isMine(state, game);
+  return hasResult ? `${review.share}\n${link("#daily")}` : "";
 }
 
 function outlook({ remaining, win_chance, attempts_left }) {
@@ -63,11 +72,11 @@ function outlook({ remaining, win_chance, attempts_left }) {
 }
 
 function ending({ status, score, secret, attempts_used, hints }) {
-  const effort = `${count(attempts_used, "attempt")} and ${count(hints.length, "hint")}`;
+  const help = hints.length ? ` and ${count(hints.length, "hint")}` : "";
   const outcomes = { won: `Score ${score}`, lost: "Out of attempts", gave_up: "Given up" };
   return {
     headline: `${status === "won" ? "Found it:" : "The number was"} ${number(secret)}`,
-    outlook: `${outcomes[status]}, after ${effort}.`,
+    outlook: `${outcomes[status]}, after ${count(attempts_used, "attempt")}${help}.`,
   };
 }
 
@@ -75,6 +84,8 @@ function ending({ status, score, secret, attempts_used, hints }) {
 function ownership(state, game) {
   if (isForFriend(state, game)) return "You set this number for a friend. Their guesses show here.";
   if (isMine(state, game)) {
+    if (game.day)
+      return game.player ? "" : "Started as a guest, so it does not count for a streak.";
     if (!isRanked(game)) return "A custom game is not ranked.";
     return game.player ? "" : "Started as a guest, so it does not count for the leaderboard.";
   }

@@ -2,7 +2,7 @@
 
 import { canMove, isForFriend, isOver, isRanked } from "../selectors.js";
 import { element, setContent, setVisible } from "./dom.js";
-import { capitalize, count, dateTime, range } from "./format.js";
+import { count, dateTime, kindOf, range } from "./format.js";
 
 export function renderGames(state) {
   const { games, screen } = state;
@@ -18,7 +18,7 @@ export function renderGames(state) {
 
 function renderEntry(game, forFriend) {
   const custom = `${forFriend ? "Set for a friend" : "Custom"}, ${range(game)}`;
-  const kind = isRanked(game) ? capitalize(game.difficulty) : custom;
+  const kind = isRanked(game) || game.day ? kindOf(game) : custom;
   const outcome = {
     in_progress: `unfinished after ${count(game.attempts_used, "attempt")}`,
     won: `won with a score of ${game.score}`,

@@ -3,6 +3,7 @@
 import { canMove } from "../selectors.js";
 import { renderAccount, renderStats } from "./account.js";
 import { renderBoards } from "./boards.js";
+import { renderDaily } from "./daily.js";
 import { renderDialog } from "./dialog.js";
 import { byId, hasChanged, setContent, setVisible } from "./dom.js";
 import { renderGame } from "./game.js";
@@ -11,6 +12,7 @@ import { renderMenu, renderSetup } from "./menu.js";
 import { renderReview } from "./review.js";
 
 const VIEWS = [
+  renderDaily,
   renderMenu,
   renderSetup,
   renderGame,
@@ -47,7 +49,7 @@ function renderStatus({ busy, banner, note }) {
 function moveFocus(state, focused) {
   const { screen, game, banner } = state;
   const inGame = canMove(state) ? "guess" : "headline";
-  const targets = { menu: "menu-title", custom: "min", friend: "chosen", game: inGame };
+  const targets = { menu: "daily", custom: "min", friend: "chosen", game: inGame };
   const target = targets[screen] ?? (banner && "retry");
   const isNew = hasChanged("focus", `${target} ${game?.id}`);
   if (!target) return;
