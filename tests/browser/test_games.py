@@ -68,9 +68,8 @@ def test_what_version_1_1_stored_still_works(page, sqlite_api, world):
     ]
     skill = {"game": won["id"], "player": sam["id"], "difficulty": "easy", "played": 1}
     skill |= {"from": 0, "to": 10}
-    visit_with(
-        page, token=sam["token"], name="Sam", games=json.dumps(games), skill=json.dumps(skill)
-    )
+    games, skill = (json.dumps(each, separators=(",", ":")) for each in (games, skill))
+    visit_with(page, token=sam["token"], name="Sam", games=games, skill=skill)
     expect(page.locator("#who")).to_have_text("Sam")
     guess(page, 70, "Correct")
     expect(page.locator("#proof")).to_contain_text("never changed")
@@ -197,7 +196,7 @@ def test_the_maker_of_a_link_finds_it_again_and_cannot_spoil_it(page, context):
     page = visit(context)
     expect(page.locator("#difficulty")).to_have_text("Hard")
     page.get_by_role("link", name=re.compile("Set for a friend, 1 to 100.*Watch")).click()
-    expect(page.locator("#ownership")).to_contain_text("You set this number for a friend")
+    expect(page.locator("#ownership")).to_contain_text("You set this for a friend")
     expect(page.get_by_label("Your guess")).to_be_hidden()
     press(page, "Copy to share")
     expect(page.locator("#share-note")).to_have_text("Copied.")

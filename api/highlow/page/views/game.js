@@ -31,7 +31,7 @@ export function renderGame(state) {
     lowest: number(game.min),
     highest: number(game.max),
     message: format.withCommas(message?.text ?? ""),
-    "skill-after": stats ? `Your skill is ${stats.skill ?? 0} of 100.` : "",
+    "skill-after": Number.isInteger(stats?.skill) ? `Your skill is ${stats.skill} of 100.` : "",
     "guess-label": `Your guess, from ${range(game)}${isLarge ? ", without commas" : ""}`,
     hint: `Hint (${game.hints_left} left)`,
     again: isMine(state, game) && isRanked(game) ? "Play again" : "Play a new number",
@@ -40,8 +40,9 @@ export function renderGame(state) {
     "share-copy": share,
   });
   setVisible({ controls: canMove(state), next: !canMove(state), share });
-  setVisible({ hint: !game.day, again: !game.day });
+  setVisible({ hint: !game.day, again: !game.day && !isForFriend(state, game) });
   byId("game").classList.toggle("playing", canMove(state));
+  byId("game").classList.toggle("long-numbers", range(game).length > 14);
   byId("message").className = message?.tone ?? "";
   // A phone's numeric keypad may have no minus sign.
   byId("guess").inputMode = game.min < 0 ? "text" : "numeric";
@@ -82,7 +83,7 @@ function ending({ status, score, secret, attempts_used, hints }) {
 
 // Says whose game it is, and what it counts for.
 function ownership(state, game) {
-  if (isForFriend(state, game)) return "You set this number for a friend. Their guesses show here.";
+  if (isForFriend(state, game)) return "You set this for a friend. Come back to see how they did.";
   if (isMine(state, game)) {
     if (game.day)
       return game.player ? "" : "Started as a guest, so it does not count for a streak.";
