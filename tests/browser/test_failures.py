@@ -11,10 +11,6 @@ def expected():
     return ["ERR_FAILED", "503"]
 
 
-def fail_once(page, pattern):
-    page.route(pattern, lambda route: route.abort(), times=1)
-
-
 @pytest.mark.parametrize(
     ("path", "buttons"),
     [
@@ -51,7 +47,7 @@ def test_try_again_repeats_no_action_and_keeps_what_was_typed(sam, page, path, b
 )
 def test_the_banner_goes_with_the_next_success(page, succeed):
     start(page, "Easy")
-    fail_once(page, "**/hints")
+    page.route("**/hints", lambda route: route.abort())
     press(page, "Hint")
     expect(page.get_by_role("alert")).to_be_visible()
     succeed(page)
@@ -60,8 +56,9 @@ def test_the_banner_goes_with_the_next_success(page, succeed):
 
 def test_a_board_that_failed_is_loaded_after_the_next_move(page):
     start(page, "Easy")
-    fail_once(page, "**/leaderboards/hard/**")
+    page.route("**/leaderboards/hard/**", lambda route: route.abort())
     page.get_by_label("Leaderboard difficulty").select_option("hard")
     expect(page.locator("#board-note")).to_have_text("Not loaded.")
+    page.unroute("**/leaderboards/hard/**")
     guess(page, 50, "Too low")
     expect(page.locator("#board-note")).to_contain_text("No named player")
