@@ -30,7 +30,7 @@ STICKING_OUT = """() => {
 }"""
 
 
-def tour(page, api):
+def tour(page, api, world):
     """Brings up each screen in turn, with the widest names and numbers, and yields its name."""
     yield "first visit"
     choose_name(page, "W" * 32)
@@ -66,6 +66,7 @@ def tour(page, api):
     press(page, "Menu")
     expect(page.locator("#game-list li")).to_have_count(3)
     yield "menu"
+    world.secret = int(page.locator("#daily-setup").inner_text().split()[0].replace(",", ""))
     press(page, "Play today's game")
     yield "daily"
     press(page, "Give up", "Give up")
@@ -93,13 +94,13 @@ def tour(page, api):
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 320)])
 def test_axe_finds_no_fault_and_nothing_overflows(
-    page, sqlite_api, node_folder, expected, scheme, width
+    page, sqlite_api, world, node_folder, expected, scheme, width
 ):
     expected += ["401", "422"]
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
     page.evaluate((node_folder / "node_modules/axe-core/axe.min.js").read_text())
-    for screen in tour(page, sqlite_api):
+    for screen in tour(page, sqlite_api, world):
         faults = page.evaluate("axe.run({preload: false}).then((result) => result.violations)")
         assert [(each["id"], each["nodes"][0]["html"]) for each in faults] == [], screen
         assert page.evaluate("document.documentElement.scrollWidth") <= width, screen
