@@ -114,7 +114,7 @@ def test_a_slight_mistake_is_not_a_cut_from_100_to_100_percent(page, sqlite_api)
     sqlite_api.play(game, [32767, 70])
     page.goto(f"/#game={game['id']}")
     expect(page.locator("#moves p").first).to_have_text(
-        "32,767 cut your chance to win, but by less than 0.01%."
+        "32,767 cut your chance to win from 100% to 99.998%. To keep it, guess 32,768."
     )
 
 

@@ -8,10 +8,8 @@ export class RequestError extends Error {}
 
 // The API refused the request with a problem document.
 export class ApiError extends RequestError {
-  constructor({ code, detail, errors: [first] }, sent) {
-    // The page shows numbers with commas, so people type them too.
-    const hasCommas = first?.code === "wrong_type" && /\d,\d/.test(sent?.[first.field]);
-    super(hasCommas ? "Must be a whole number, without commas." : (first?.detail ?? detail));
+  constructor({ code, detail, errors: [first] }) {
+    super(first?.detail ?? detail);
     this.code = code;
     this.field = first?.field;
   }
@@ -51,7 +49,7 @@ export async function request(method, path, options = {}) {
     // A proxy may have replaced the token with its own login. If so, a guest is refused too.
     await request("GET", "leaderboards/easy", { token: null });
   }
-  throw new ApiError(answer, body);
+  throw new ApiError(answer);
 }
 
 // Behind Basic authentication a token replaces the password, so the browser would prompt forever.

@@ -53,9 +53,7 @@ export function guess(text, { onSend, onFailure }) {
   const move = prepareMove("guesses", { guess: text }, (answer) => {
     const praise = answer.personal_best ? " That is your best!" : "";
     const record = answer.server_best ? " That is the server's record!" : praise;
-    // The time and the attempts of a win are already on the screen.
-    const text = answer.result === "correct" ? "Correct!" : answer.message;
-    return { text: text + record, tone: answer.result };
+    return { text: answer.message + record, tone: answer.result };
   });
   runAction(async () => {
     onSend();

@@ -41,9 +41,6 @@ function renderMove(game, move) {
     band(game, move.best_guesses, "ideal"),
     pin(game, move.guess),
   );
-  // In a large range, the chances before and after a mistake can round to the same figure.
-  const isSlight = move.grade === "mistake" && move.win_chance === move.best_win_chance;
-  const slight = `${move.guess} cut your chance to win, but by less than 0.01%.`;
-  const note = element("p", { className: "quiet" }, withCommas(isSlight ? slight : move.message));
+  const note = element("p", { className: "quiet" }, grouped(move.message));
   return element("li", {}, element("div", { className: "row" }, title, grade), line, note);
 }
