@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import Error, expect
 
-from tests.browser.playing import (
+from tests.page.playing import (
     choose_name,
     come_back,
     guess,

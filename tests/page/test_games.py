@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playing import (
+from tests.page.playing import (
     button,
     come_back,
     guess,

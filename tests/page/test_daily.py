@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playing import button, choose_name, guess, press, start, visit
+from tests.page.playing import button, choose_name, guess, press, start, visit
 from tests.support.api import bearer, ok
 
 PLAY = "Play today's game"

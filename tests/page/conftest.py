@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.browser.playing import visit
+from tests.page.playing import visit
 
 
 @pytest.fixture

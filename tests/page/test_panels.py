@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from tests.browser.playing import button, choose_name, come_back, guess, hold, press, start, visit
+from tests.page.playing import button, choose_name, come_back, guess, hold, press, start, visit
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playing import (
+from tests.page.playing import (
     button,
     choose_name,
     come_back,

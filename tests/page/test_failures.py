@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playing import come_back, guess, open_account, press, start
+from tests.page.playing import come_back, guess, open_account, press, start
 
 
 @pytest.fixture
