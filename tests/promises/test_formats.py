@@ -98,7 +98,7 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
 def test_no_released_migration_is_edited():
     files = sorted((ROOT / "migrations/versions").glob("*.py"))
     digests = [hashlib.sha256(file.read_text().encode()).hexdigest()[:16] for file in files]
-    assert digests[:2] == ["2c4512b1a5722ada", "a38472c023096909"]
+    assert digests[:3] == ["2c4512b1a5722ada", "a38472c023096909", "3899996834e2afc3"]
 
 
 def test_the_upgrade_works_skill_out_from_the_games_as_they_stand(database_url, serve):

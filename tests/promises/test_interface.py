@@ -15,10 +15,10 @@ RELEASES = sorted(Path(__file__).parent.glob("openapi-*.json"))
 COMMANDS = {
     "serve": "--host --port --workers --database-url",
     "": "--version",
-    "play": "--url --difficulty --name --game",
+    "play": "--url --difficulty --name --game --daily",
     "copy": "target_url --database-url",
     "games remove": "game_id --database-url",
-    "players list": "--csv --database-url",
+    "players list": "--csv --output --database-url",
     "players rename": "name new_name --database-url",
     "migrate": "--database-url",
     "backup": "file --database-url",
