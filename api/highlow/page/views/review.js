@@ -41,6 +41,6 @@ function renderMove(game, move) {
     band(game, move.best_guesses, "ideal"),
     pin(game, move.guess),
   );
-  const note = element("p", { className: "quiet" }, grouped(move.message));
+  const note = element("p", { className: "quiet" }, withCommas(move.message));
   return element("li", {}, element("div", { className: "row" }, title, grade), line, note);
 }
