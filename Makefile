@@ -11,10 +11,10 @@ run: .venv/.run
 	$(BIN)/highlow serve
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 quick: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 -m "not postgres" tests/rules tests/services tests/web/routes \
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not postgres" tests/rules tests/services tests/web/routes \
 		tests/web/http $(ARGS)
 
 lint: .venv/.dev

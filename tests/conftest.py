@@ -87,7 +87,8 @@ def postgres_server(request):
         yield given
     else:
         request.getfixturevalue("postgres_programs")
-        with postgres.running_cluster() as cluster:
+        # No test cuts this server's power, so it need not wait for the disk.
+        with postgres.running_cluster("-c fsync=off") as cluster:
             yield cluster.url
 
 

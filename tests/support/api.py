@@ -43,6 +43,7 @@ class Api(httpx.Client):
             headers={"Origin": "http://frontend.test"},
             timeout=60,
             trust_env=False,
+            verify=False,  # Loading certificates is slow, and plain HTTP needs none.
             # No idle connection is reused just as a server closes it.
             limits=httpx.Limits(max_connections=None, keepalive_expiry=1),
             event_hooks={"response": [_check_answer]},

@@ -27,7 +27,8 @@ def free_port():
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, options):
+        self._options = options
         self.folder = Path(folder)
         self.port = free_port()
         self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
@@ -40,6 +41,7 @@ class Cluster:
     def start(self):
         # Not UTC, so that a time which depends on the server's zone shows.
         options = f"-p {self.port} -k {self.folder} -h 127.0.0.1 -c timezone=Pacific/Auckland"
+        options += f" {self._options}"
         self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
 
     def stop(self):
@@ -54,9 +56,9 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster():
+def running_cluster(options=""):
     with tempfile.TemporaryDirectory(prefix="highlow-postgres-") as folder:
-        cluster = Cluster(folder)
+        cluster = Cluster(folder, options)
         cluster.start()
         try:
             yield cluster

@@ -7,26 +7,28 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier, Event, Thread
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from threading import Barrier, Event
 
 import httpx
 
 from tests.support.api import Api, bearer, middle
+from tests.support.forking import Forked
 
 HIGHLOW = [sys.executable, "-m", "highlow"]
 NO_LIMITS = {"HIGHLOW_GAME_RATE_LIMIT": "off", "HIGHLOW_SIGNUP_RATE_LIMIT": "off"}
 
 
-def run(*arguments, env=None, **options):
+def run(*arguments, env=None, cwd=None, input=""):
     """Run a command of Highlow's to its end."""
-    return subprocess.run(
-        [*HIGHLOW, *map(str, arguments)],
-        env=os.environ | (env or {}),
-        capture_output=True,
-        text=True,
-        timeout=120,
-        **options,
-    )
+    arguments = [*map(str, arguments)]
+    with TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
+        for file, text in zip(files, (input, "", ""), strict=True):
+            file.write_text(text)
+        status = Forked(arguments, os.environ | (env or {}), cwd, files).wait(120)
+        return subprocess.CompletedProcess(arguments, status, *map(Path.read_text, files[1:]))
 
 
 def on(database_url, *arguments, **options):
@@ -68,32 +70,25 @@ def at_once(calls):
 class Server:
     """`highlow serve` on a free port. `api` waits until it answers."""
 
-    def __init__(self, database_url, *flags, env=None, command=HIGHLOW, cwd=None):
-        self.process = subprocess.Popen(
-            [*command, "serve", "--port", "0", "--database-url", database_url, *flags],
-            env=os.environ | NO_LIMITS | (env or {}),
-            cwd=cwd,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        self._lines, self._api = [], None
-        self._reader = Thread(target=self._read)
-        self._reader.start()
-
-    def _read(self):
-        with self.process.stdout as output:
-            for line in output:
-                self._lines.append(line)
+    def __init__(self, database_url, *flags, env=None, command=None, cwd=None):
+        arguments = ["serve", "--port", "0", "--database-url", database_url, *flags]
+        env = os.environ | NO_LIMITS | (env or {})
+        self._output, self._last_log, self._api = NamedTemporaryFile("a"), "", None  # noqa: SIM115
+        if command or "--workers" in flags:  # A supervisor starts new interpreters anyway.
+            streams = {"stdout": self._output, "stderr": self._output}
+            command = [*(command or HIGHLOW), *arguments]
+            self.process = subprocess.Popen(command, env=env, cwd=cwd, **streams)
+        else:
+            self.process = Forked(arguments, env, cwd, [os.devnull, *[self._output.name] * 2])
 
     @property
     def log(self):
-        return "".join(self._lines)
+        return self._last_log if self._output.closed else Path(self._output.name).read_text()
 
     @property
     def api(self):
         if self._api is None:
-            wait_for(lambda: "\nDocs" in self.log or not self._reader.is_alive())
+            wait_for(lambda: "\nDocs" in self.log or self.process.poll() is not None)
             address = re.search(r"Docs +(\S+)/docs", self.log)
             assert address, self.log
             self._api = Api(address[1])
@@ -104,7 +99,8 @@ class Server:
         """Send SIGTERM, and return the exit status."""
         self.process.terminate()
         status = self.process.wait(60)
-        self._reader.join()
+        self._last_log = self.log
+        self._output.close()
         if self._api:
             self._api.close()
         return status

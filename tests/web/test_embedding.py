@@ -73,7 +73,7 @@ def test_an_asgi_transport_plays(app):
 
 def test_swagger_and_the_page_keep_the_prefix_of_a_mount(sqlite_url, browser):
     parent = FastAPI()
-    parent.mount("/play", create_app(Settings(database_url=sqlite_url)))
+    parent.mount("/play", create_app(Settings(database_url=sqlite_url), pick_secret=lambda _: 50))
     with serve_privately(parent) as url, browser.new_page() as page, Api(f"{url}/play") as api:
         page.goto(f"{url}/play")
         page.get_by_role("button", name="Easy").click()

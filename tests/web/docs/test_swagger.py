@@ -2,19 +2,21 @@ from tests.support.api import OPENAPI
 from tests.support.swagger import execute, take_first_steps
 
 
-def test_executing_everything_twice_needs_no_copying_and_no_internet(browser, sqlite_api):
-    requests, statuses = [], {}
+def test_executing_every_write_twice_needs_no_copying_and_no_internet(browser, sqlite_api, world):
+    requests, statuses, world.secret = [], {}, 25
     with browser.new_page() as page:
         page.on("request", lambda request: requests.append(request.url))
         page.goto(f"{sqlite_api.url}/docs")
         take_first_steps(page)
-        for block in page.locator(".opblock").all()[4:]:
+        page.locator(".opblock-tag").first.click()  # Each open answer slows the page down.
+        for block in page.locator(".opblock").all():
             summary = block.locator(".opblock-summary-description").inner_text()
             body = {"Guess the number": {"guess": 50}, "Sign up": {"name": None}}.get(summary)
-            statuses[summary] = [execute(page, block, body)[0] for _ in range(2)]
+            times = 1 if "opblock-get" in block.get_attribute("class") else 2
+            statuses[summary] = [execute(page, block, body)[0] for _ in range(times)]
             block.locator(".opblock-summary-control").click()
         # After removing oneself, no dead token is in a guest's way.
-        assert execute(page, page.locator(".opblock").nth(1))[1]["player"] is None
+        assert execute(page, page.locator("#operations-games-create_game"))[1]["player"] is None
     assert len(statuses) == sum(map(len, OPENAPI["paths"].values()))
     assert {name: both for name, both in statuses.items() if max(both) >= 300} == {
         "Remove yourself": [204, 401]

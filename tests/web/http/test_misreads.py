@@ -74,10 +74,10 @@ def test_a_bodys_field_in_the_query_is_sent_to_the_body(shared_api):
         ("GET", "/best-scores?period=day", "", ("period", "unknown")),
     ],
 )
-def test_each_fault_has_its_code(sqlite_api, method, url, body, fault):
-    sqlite_api.sign_up("Sam")
-    url = url if url.startswith("/") else f"/games/{sqlite_api.start()['id']}/{url}"
-    assert faults(sqlite_api.request(method, url, content=body)) == [fault]
+def test_each_fault_has_its_code(shared_api, method, url, body, fault):
+    shared_api.post("/players", json={"name": "Sam"})
+    url = url if url.startswith("/") else f"/games/{shared_api.start()['id']}/{url}"
+    assert faults(shared_api.request(method, url, content=body)) == [fault]
 
 
 def test_me_in_a_query_is_the_caller(shared_api):

@@ -170,6 +170,7 @@ class Club(RuleBasedStateMachine):
         for player in self.players[1:]:
             games, stats = self.api.walk("/players/me/games", player), self.api.stats(player)
             touched = list(filter(is_played, games))
+            ended = [game for game in games if game["finished_at"]]
             for level in LEVELS:
                 played = sum(game["difficulty"] == level for game in touched)
                 wins = best_first(games, level)
@@ -177,6 +178,7 @@ class Club(RuleBasedStateMachine):
                 assert stats[level] | {"best": game_id(stats[level]["best"])} == {
                     "difficulty": level,
                     "played": played,
+                    "unfinished": played - sum(game["difficulty"] == level for game in ended),
                     "won": len(wins),
                     "win_rate": ratio(len(wins), played),
                     "average_score": ratio(sum(scores), len(wins)),

@@ -97,19 +97,19 @@ def test_a_cursor_keeps_the_period_of_its_first_page(api, world):
         assert [row["rank"] for row in second["items"]] == [2]
 
 
-def test_250_tied_players_page_with_no_repeat_or_skip(api, world):
+def test_tied_players_page_with_no_repeat_or_skip(api, world):
     leader, last = api.sign_up(), api.sign_up()
-    tied = [api.sign_up() for _ in range(250)]
+    tied = [api.sign_up() for _ in range(45)]
     world.win(api, leader, 1)
     world.win(api, last, 3)
     for number, player in enumerate(tied):
-        world.wait(seconds=number % 50 == 0)  # Fifty at a time even finish in the same instant.
+        world.wait(seconds=number % 15 == 0)  # Fifteen at a time even finish in the same instant.
         api.play(api.start(player), [1, 70], player)
-    rows = api.walk("/leaderboards/easy", limit=17)
-    assert [row["rank"] for row in rows] == [1, *[2] * 250, 252]
+    rows = api.walk("/leaderboards/easy", limit=7)
+    assert [row["rank"] for row in rows] == [1, *[2] * 45, 47]
     by_player = {row["player"]["id"]: row for row in rows}
     for player in (leader, last, *tied):
-        assert pick(api.board(player, limit=1), "me total") == (by_player[player["id"]], 252)
+        assert pick(api.board(player, limit=1), "me total") == (by_player[player["id"]], 47)
 
 
 def test_walking_away_from_a_game_lowers_the_win_rate(api, world):

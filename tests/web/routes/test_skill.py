@@ -41,8 +41,8 @@ def play(api, world, player, *games):
         ([GIVEN_UP], 0),
     ],
 )
-def test_skill_follows_from_the_last_ten_games(api, world, games, skill):
-    player = api.sign_up()
+def test_skill_follows_from_the_last_ten_games(sqlite_api, world, games, skill):
+    api, player = sqlite_api, sqlite_api.sign_up()
     play(api, world, player, *games)
     assert [item["skill"] for item in api.stats(player).values()] == [skill, *[None] * 4]
 
