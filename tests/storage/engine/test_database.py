@@ -104,6 +104,24 @@ def test_jobs_that_wait_together_share_a_transaction_up_to_a_bound(database_url)
     run(database_url, scenario)
 
 
+def test_a_job_that_follows_an_answer_joins_those_that_waited_meanwhile(sqlite_url):
+    async def scenario(database):
+        def transaction_of(connection):
+            return connection.get_transaction()
+
+        first = batched(database, lambda _: release.wait())
+        for _ in range(2):  # In one turn it is queued, and in the next its batch begins.
+            await asyncio.sleep(0)
+        waiting = batched(database, transaction_of)
+        await asyncio.sleep(0)
+        release.set()
+        await first
+        assert await database.write_in_batch(run_each, transaction_of) is await waiting
+
+    release = Event()
+    run(sqlite_url, scenario)
+
+
 @pytest.mark.parametrize("is_late_from_the_start", [True, False])
 def test_a_late_job_takes_no_fresh_one_down_with_it(database_url, is_late_from_the_start):
     def sleep_past(seconds):

@@ -17,6 +17,7 @@ Request = TypeVar("Request")
 BatchFunction = Callable[[Connection, Sequence[Request], bool], Sequence[T | Exception]]
 
 MAX_BATCH = 128
+_TURNS_BETWEEN_BATCHES = 4
 
 
 class RunAlone(Exception):
@@ -54,6 +55,10 @@ class Batcher:
                 if jobs := _take_batch(queue):
                     for job, result in zip(jobs, await self._run(function, jobs), strict=True):
                         _answer(job, result)
+                # Under load, the loop first sends these answers and reads what has come in. If the
+                # next batch began now, the loop and its thread would pass the GIL at every row.
+                for _ in range(_TURNS_BETWEEN_BATCHES if queue else 0):
+                    await asyncio.sleep(0)
         finally:
             del self._queues[key]
 

@@ -26,20 +26,22 @@ class Threads:
 
     async def run(self, work: Callable[[Connection], T], deadline: float) -> T:
         """Run `work` and commit. After the deadline, on `time.monotonic`, no commit begins."""
-        transaction = _Transaction(self._connect, work, deadline)
-        future = asyncio.get_running_loop().run_in_executor(self._executor, transaction.run)
+        loop, transaction = asyncio.get_running_loop(), _Transaction(self._connect, work, deadline)
+        future = loop.run_in_executor(self._executor, transaction.run)
+        # The database's own timeouts are no help when it, or the way to it, has frozen.
+        # The extra 0.1 s is for an answer that came while this process itself stood still.
+        seconds = deadline + COMMIT_SECONDS - time.monotonic()
+        timer = loop.call_later(seconds, loop.call_later, 0.1, future.cancel)
         try:
-            # The database's own timeouts are no help when it, or the way to it, has frozen.
-            # The second wait is for an answer that came while this process itself stood still.
-            for seconds in (deadline + COMMIT_SECONDS - time.monotonic(), 0.1):
-                await asyncio.wait([future], timeout=seconds)
-                if future.done():
-                    return future.result()
+            return await future
+        except asyncio.CancelledError:
+            transaction.abort()
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             error = StorageUnavailable if transaction.may_have_committed else TimedOut
-            raise error("the database did not answer in time")
+            raise error("the database did not answer in time") from None
         finally:
-            if future.cancel():
-                transaction.abort()
+            timer.cancel()
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)

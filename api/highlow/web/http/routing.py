@@ -26,6 +26,10 @@ class LenientRoute(APIRoute):
     # An endpoint that runs when a body is refused, and may raise a refusal that comes first.
     precondition: ClassVar[Callable[..., Any] | None] = None
 
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        options["strict_content_type"] = False  # A cleaned body has no media type, and is JSON.
+        super().__init__(path, endpoint, **options)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         body_info: Any = self.body_field and self.body_field.field_info
@@ -52,8 +56,7 @@ class LenientRoute(APIRoute):
                 fields = parse_fields(body, request.headers.get("content-type", ""), example)
                 fields = body_names.match(fields) if model_fields else fields
                 body = json.dumps(dict(fields)).encode()
-                others = [header for header in scope["headers"] if header[0] != b"content-type"]
-                scope["headers"] = [*others, (b"content-type", b"application/json")]
+                scope["headers"] = [each for each in scope["headers"] if each[0] != b"content-type"]
             unread = [{"type": "http.request", "body": body}]
 
             async def receive() -> Message:
