@@ -31,7 +31,7 @@ class Threads:
         # The database's own timeouts are no help when it, or the way to it, has frozen.
         # The extra 0.1 s is for an answer that came while this process itself stood still.
         seconds = deadline + COMMIT_SECONDS - time.monotonic()
-        timer = loop.call_later(seconds, loop.call_later, 0.1, future.cancel)
+        timer = loop.call_later(seconds, lambda: loop.call_later(0.1, future.cancel))
         try:
             return await future
         except asyncio.CancelledError:
