@@ -18,9 +18,10 @@ from sqlalchemy import delete, select
 
 from benchmarks.fill import VETERAN, add_daily_games, fill, player_id, token
 from benchmarks.servers import peak_megabytes, running
+from highlow.storage.boards import BoardPosition
 from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.urls import parse_url
-from highlow.storage.pages import BoardPosition, GamePosition
+from highlow.storage.games import GamePosition
 from highlow.storage.tables import bests, games, skills
 from highlow.web.schemas.cursors import Cursors
 from tests.support.postgres import new_database, running_cluster

@@ -14,8 +14,9 @@ from highlow.services import play, upkeep
 from highlow.services.players import remove_step
 from highlow.storage import bests, games, players, skills
 from highlow.storage.admin.schema import migrate
+from highlow.storage.boards import BoardPosition
 from highlow.storage.engine.urls import parse_url
-from highlow.storage.pages import BoardPosition, GamePosition
+from highlow.storage.games import GamePosition
 from tests.support.backstage import transaction
 
 

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from highlow.cli.play import play
 from highlow.errors import CommandError, HighlowError
 from highlow.pasted import fold, unwrap
 from highlow.rules.messages import count_of
@@ -73,7 +72,23 @@ def serve(
     serve.serve(host=host, port=port, workers=workers, database_url=database_url)
 
 
-app.command()(play)
+@app.command()
+def play(
+    url: Annotated[str | None, typer.Option(help="By default, the local database.")] = None,
+    difficulty: Annotated[str | None, typer.Option(help="Skips the menu.")] = None,
+    name: Annotated[str | None, typer.Option(help="Signs up the first time.")] = None,
+    game: Annotated[
+        str | None,
+        typer.Option(metavar="ID_OR_LINK", help="Plays that game. A link also names the server."),
+    ] = None,
+    daily: Annotated[bool, typer.Option("--daily", help="Plays today's daily game.")] = False,
+) -> None:
+    """Play in this terminal."""
+    from highlow.terminal import start
+
+    if daily and (difficulty, game) != (None, None):
+        raise CommandError("--daily chooses the game, so leave out --difficulty and --game.")
+    start.play(url, "daily" if daily else difficulty, name, game)
 
 
 @app.command()
@@ -89,7 +104,7 @@ def migrate(database_url: DatabaseUrl = None) -> None:
 @app.command()
 def backup(file: Path, database_url: DatabaseUrl = None) -> None:
     """Copy a SQLite database to FILE, even while it is being served."""
-    from highlow.storage.admin.backup import back_up
+    from highlow.storage.admin.copy import back_up
     from highlow.storage.engine.urls import describe
 
     back_up(url := _read_url(database_url), file)

@@ -8,7 +8,7 @@ from highlow.rules.setup import RANKED, Difficulty
 from highlow.services.context import Context
 from highlow.services.identity import could_be_id, random_id, require_caller
 from highlow.storage import games
-from highlow.storage.pages import GamePosition, Page
+from highlow.storage.games import GamePosition, Page
 
 
 async def get(context: Context, game_id: str) -> Game:

@@ -11,8 +11,7 @@ from highlow.rules.skill import Skill
 from highlow.services.context import Context
 from highlow.services.identity import could_be_id, find_caller
 from highlow.storage import bests, games, players, records, skills
-from highlow.storage.boards import Standings
-from highlow.storage.pages import BoardPosition
+from highlow.storage.boards import BoardPosition, Standings
 
 
 async def list_records(context: Context) -> dict[Difficulty, Win]:

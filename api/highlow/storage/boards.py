@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
 from typing import Any, Generic, NamedTuple
 
 from sqlalchemy import (
@@ -20,7 +21,7 @@ from sqlalchemy import (
 from highlow.rules.players import Player
 from highlow.rules.scores import rank
 from highlow.storage.engine import Lock, take_lock
-from highlow.storage.pages import BoardPosition, Item, Page
+from highlow.storage.games import Item, Page
 from highlow.storage.tables import tallies
 
 _TALLY = select(tallies.c.score, tallies.c.players).where(tallies.c.board == bindparam("board"))
@@ -29,6 +30,14 @@ _ADD_TO_TALLY = text(
     "INSERT INTO tallies (board, score, players) VALUES (:board, :score, :change)"
     " ON CONFLICT (board, score) DO UPDATE SET players = tallies.players + excluded.players"
 )
+
+
+class BoardPosition(NamedTuple):
+    """The sort key of a leaderboard. The id, of a game or a player, breaks a tie."""
+
+    score: int
+    time: datetime
+    id: str
 
 
 class Ranked(NamedTuple, Generic[Item]):

@@ -1,8 +1,8 @@
 """Reading and writing games. A game is one row, which is always read whole."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
-from typing import Any, Literal
+from datetime import date, datetime
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, tuple_, update
 
@@ -10,8 +10,10 @@ from highlow.rules import skill
 from highlow.rules.game import HINTS_PER_GAME, Game, Status
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty, Setup
-from highlow.storage.pages import GamePosition, Page
 from highlow.storage.tables import games, players
+
+Item = TypeVar("Item")
+Position = TypeVar("Position")
 
 MAX_CUSTOM_MOVES_PER_PAGE = 3000
 _LONGEST_RANKED_GAME = 100 + HINTS_PER_GAME
@@ -34,6 +36,20 @@ _LOCK = {
 }
 _INSERT = insert(games)
 _UPDATE = update(games).where(games.c.id == bindparam("game_id"))
+
+
+class GamePosition(NamedTuple):
+    """The sort key of a list of games."""
+
+    time: datetime
+    game_id: str
+
+
+class Page(NamedTuple, Generic[Item, Position]):
+    """Keyset pagination: the next page starts from a row, so new rows shift nothing."""
+
+    items: list[Item]
+    next: Position | None
 
 
 def game_from(row: Row[*tuple[Any, ...]]) -> Game:

@@ -14,12 +14,11 @@ from highlow.settings import Settings, read_settings
 from highlow.storage.engine import Database
 from highlow.web.docs import openapi
 from highlow.web.http import LenientRoute
-from highlow.web.http.metrics import Metrics
-from highlow.web.http.middleware import middleware
+from highlow.web.http.middleware import Metrics, middleware
 from highlow.web.http.problem_details import EXCEPTION_HANDLERS
 from highlow.web.lifespan import Lifespan
 from highlow.web.pages import add_pages
-from highlow.web.routes import daily, games, health, moves, players, scores
+from highlow.web.routes import daily, games, health, players, scores
 
 
 def create_app(
@@ -70,7 +69,8 @@ def create_app(
     app.state.get_context = lifespan.get_context
     weakref.finalize(app, lifespan.close)  # An embedded app is never told to shut down.
     app.router.route_class = LenientRoute
-    for module in (moves, games, daily, players, scores, health):  # The busiest are matched first.
+    app.include_router(games.moves)  # The busiest routes are matched first.
+    for module in (games, daily, players, scores, health):
         app.include_router(module.router)
     add_pages(app)
     if metrics:

@@ -15,7 +15,7 @@ from highlow.rules.setup import RANKED, Difficulty
 from highlow.services.daily import Daily
 from highlow.services.play import Outcome
 from highlow.storage.boards import Ranked, Standings
-from highlow.storage.pages import Page
+from highlow.storage.games import Page
 from highlow.web.routes.health import Health
 from highlow.web.schemas import games, players, scores
 

@@ -1,4 +1,4 @@
-"""Logging, CORS, 500s and paths. These are plain ASGI, since `BaseHTTPMiddleware` is slow."""
+"""Logging, metrics, CORS, 500s and paths, in plain ASGI, since `BaseHTTPMiddleware` is slow."""
 
 import logging
 import random
@@ -6,8 +6,18 @@ import re
 import sys
 import time
 from functools import partial
+from http import HTTPMethod
 from urllib.parse import quote
 
+from fastapi import Request, Response
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
@@ -15,13 +25,43 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from highlow.errors import CommandError, InternalError
 from highlow.settings import Settings
-from highlow.web.http.metrics import Metrics
 from highlow.web.http.problem_details import problem_response
 
 logger = logging.getLogger("highlow")
 
 _PLAIN_REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 _CLIENT_HUNG_UP = 499  # This is nginx's status for it, and is only logged.
+
+
+class Metrics:
+    """Prometheus metrics, for this process alone."""
+
+    def __init__(self) -> None:
+        # The global registry would keep two apps from sharing a process.
+        self._registry = CollectorRegistry()
+        ProcessCollector(registry=self._registry)
+        self._requests = Counter(
+            "highlow_requests",
+            "Requests answered.",
+            ["method", "route", "status"],
+            registry=self._registry,
+        )
+        self._durations = Histogram(
+            "highlow_request_duration_seconds",
+            "Time from a request's headers to its answer.",
+            ["method", "route"],
+            registry=self._registry,
+        )
+
+    def count(self, scope: Scope, status: int, seconds: float) -> None:
+        # Labels come from fixed sets: a client could otherwise add series without end.
+        method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
+        route = getattr(scope.get("route"), "path", "other")
+        self._requests.labels(method, route, status).inc()
+        self._durations.labels(method, route).observe(seconds)
+
+    async def serve(self, _request: Request) -> Response:
+        return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 def middleware(settings: Settings, metrics: Metrics | None) -> list[Middleware]:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query
 
 from highlow.errors import NameTaken, RateLimited
 from highlow.services import games, players
-from highlow.storage.pages import GamePosition
+from highlow.storage.games import GamePosition
 from highlow.web.dependencies import Address, Context, RequiredToken
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_BODY, BAD_TOKEN, UNREAD_BODY, LenientRoute, problems

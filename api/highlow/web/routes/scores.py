@@ -10,7 +10,7 @@ from highlow.pasted import fold
 from highlow.rules.scores import Board, Period
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services import scores
-from highlow.storage.pages import BoardPosition
+from highlow.storage.boards import BoardPosition
 from highlow.web.dependencies import Context, Token, resolve_me
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_TOKEN, LenientRoute, problems

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter
 from highlow.errors import Fault, InvalidRequest
 from highlow.pasted import clean
 from highlow.services.identity import ID_PATTERN
-from highlow.storage.pages import BoardPosition, GamePosition, Position
+from highlow.storage.boards import BoardPosition
+from highlow.storage.games import GamePosition, Position
 
 # A cursor needs no signature, because a forged one only names some other public position.
 _Score = Annotated[int, Field(ge=0, le=10_000)]

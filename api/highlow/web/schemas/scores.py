@@ -10,7 +10,7 @@ from highlow.rules.scores import Board, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.rules.skill import Skill
 from highlow.storage.boards import Ranked, Standings
-from highlow.storage.pages import Item
+from highlow.storage.games import Item
 from highlow.web.schemas.games import Rounded
 from highlow.web.schemas.players import Player, Time
 
