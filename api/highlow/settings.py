@@ -4,14 +4,12 @@ import os
 import re
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AliasChoices, BeforeValidator, Field, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
-    EnvSettingsSource,
     NoDecode,
-    PydanticBaseSettingsSource,
     SettingsConfigDict,
 )
 
@@ -80,18 +78,11 @@ class Settings(BaseSettings):
     metrics: bool = False
 
     @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        if isinstance(env_settings, EnvSettingsSource):
-            variables = env_settings.env_vars.items()
-            env_settings.env_vars = {name: text for name, text in variables if _is_set(name, text)}
-        return init_settings, env_settings, dotenv_settings, file_secret_settings
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
+        """A variable that only seems to be set must not hide a default, or another variable."""
+        env = sources["env_settings"]
+        env.env_vars = {name: text for name, text in env.env_vars.items() if _is_set(name, text)}
+        return tuple(sources.values())
 
     @field_validator("cors_origins", mode="before")
     @classmethod

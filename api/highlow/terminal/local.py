@@ -1,4 +1,4 @@
-"""A server of one's own, on the local database. Only this part of `play` loads the framework."""
+"""A private server on the local database. Only this part of `play` loads the framework."""
 
 import logging
 from collections.abc import Iterator
@@ -22,12 +22,12 @@ class _OneLine(logging.Handler):
 
 @contextmanager
 def serve_locally() -> Iterator[tuple[str, str]]:
-    """Gives the server's address, and where its database is."""
+    """Yield the server's address, and the place of its database."""
     settings = read_settings()
     database = parse_url(settings.database_url)
     place, file = describe(database), sqlite_file(database)
     is_new = file is not None and not file.exists()
-    prepare_to_serve(database, as_owner=False)  # Here, where a failure is one line.
+    prepare_to_serve(database, as_owner=False)  # On this thread, a failure ends in one line.
     say(f"Games are kept in {place}")
     if is_new:
         say(

@@ -122,10 +122,8 @@ class Menu:
         games = self._client.paginate("/players/me/games", status="in_progress")
         # A game with no move counts for nothing, so nothing is lost by leaving it.
         if game := next((each for each in games if each["guesses"] or each["hints"]), None):
-            say(
-                "",
-                f"You have an unfinished {DAILY if is_daily(game) else game['difficulty']} game.",
-            )
+            kind = DAILY if is_daily(game) else game["difficulty"]
+            say("", f"You have an unfinished {kind} game.")
             if not is_interactive():
                 say(f"To go on with it: {resume_command} {game['id']}")
             elif self._prompts.confirm("Go on with it?", default=True):

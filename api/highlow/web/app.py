@@ -2,16 +2,13 @@
 
 import secrets
 import weakref
-from datetime import UTC, datetime
 from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from highlow.services.context import Clock, Context, SecretPicker, utc_now
-from highlow.services.rate_limit import RateLimit
+from highlow.services.context import Clock, SecretPicker, utc_now
 from highlow.settings import Settings, read_settings
-from highlow.storage.engine import Database
 from highlow.web.docs import openapi
 from highlow.web.http import LenientRoute
 from highlow.web.http.middleware import Metrics, middleware
@@ -36,16 +33,7 @@ def create_app(
     waits long for a lock. `migrate=False` is for a database that is known to be up to date.
     """
     settings = settings or read_settings()
-
-    def now() -> datetime:
-        return clock().astimezone(UTC)
-
-    def make_context(database: Database) -> Context:
-        game_limit = RateLimit(settings.game_rate_limit, "new games", now)
-        signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", now)
-        return Context(database, now, pick_secret, game_limit, signup_limit)
-
-    lifespan = Lifespan(settings, make_context, serving=serving, migrate=migrate)
+    lifespan = Lifespan(settings, clock, pick_secret, serving=serving, migrate=migrate)
     metrics = Metrics() if settings.metrics else None
     app = FastAPIOffline(
         title="Highlow",

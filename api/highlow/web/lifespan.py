@@ -1,15 +1,17 @@
 """Opening the database: when a server starts the app, or else when a request first needs it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 from threading import Lock
 
 from fastapi import FastAPI
 
 from highlow.errors import CommandError, StorageUnavailable
-from highlow.services.context import Context
+from highlow.services.context import Clock, Context, SecretPicker
+from highlow.services.rate_limit import RateLimit
 from highlow.settings import Settings
 from highlow.storage.admin.schema import prepare_to_serve
 from highlow.storage.engine import Database
@@ -21,14 +23,9 @@ class Lifespan:
     """A mount or a test client sends an app no lifespan events, so it cannot rely on them."""
 
     def __init__(
-        self,
-        settings: Settings,
-        make_context: Callable[[Database], Context],
-        *,
-        serving: bool,
-        migrate: bool,
+        self, settings: Settings, clock: Clock, pick: SecretPicker, *, serving: bool, migrate: bool
     ) -> None:
-        self._settings, self._make_context = settings, make_context
+        self._settings, self._clock, self._pick_secret = settings, clock, pick
         self._serving, self._migrate = serving, migrate
         self._context: Context | None = None
         self._opening: Future[Context] | None = None
@@ -74,5 +71,10 @@ class Lifespan:
             if must_own:
                 database.close()
                 raise
-        self._context = self._make_context(database)
+        game_limit = RateLimit(self._settings.game_rate_limit, "new games", self._now)
+        signup_limit = RateLimit(self._settings.signup_rate_limit, "sign-ups", self._now)
+        self._context = Context(database, self._now, self._pick_secret, game_limit, signup_limit)
         return self._context
+
+    def _now(self) -> datetime:
+        return self._clock().astimezone(UTC)

@@ -31,7 +31,7 @@ class Database:
         writers = 1 if file else connections - readers
         self._reading = open_engine(url, timeouts, writes=False, connections=readers)
         self._writing = open_engine(url, timeouts, writes=True, connections=writers)
-        self.file = file and SqliteFile(file, self._writing)
+        self.file = SqliteFile(file, self._writing) if file else None
         self._seconds = timeouts.transaction
         self._readers = Threads(partial(self._connect, self._reading), readers)
         # Batches have one thread, and other writes the rest. With one connection they share it.
