@@ -1,8 +1,10 @@
 """The app inside another program, which sends it no lifespan events."""
 
 import asyncio
+import gc
 import subprocess
 import sys
+import threading
 from datetime import datetime
 from functools import partial
 
@@ -14,9 +16,10 @@ from fastapi.testclient import TestClient
 from highlow import Settings, create_app
 from highlow.errors import CommandError
 from highlow.server.serve import serve_privately
+from highlow.storage.engine.sqlite_file import require_unowned
 from tests.support.api import Api, ok, refused
 from tests.support.docs import code_blocks
-from tests.support.processes import at_once
+from tests.support.processes import at_once, wait_for
 from tests.support.swagger import take_first_steps
 
 AT_ONCE = 12
@@ -97,6 +100,19 @@ def test_a_database_that_cannot_be_used_is_a_503_until_it_can(tmp_path, caplog):
     assert "later does not exist" in caplog.text
     (tmp_path / "later").mkdir()
     ok(TestClient(app).post("/games"), 201)
+
+
+def test_an_app_that_is_dropped_gives_up_its_file_and_its_threads(sqlite_url, tmp_path):
+    before = set(threading.enumerate())
+    ok(TestClient(create_app(Settings(database_url=sqlite_url))).post("/games"), 201)
+    assert set(threading.enumerate()) - before
+
+    def is_cleared_up():
+        gc.collect()
+        return not set(threading.enumerate()) - before
+
+    wait_for(is_cleared_up)
+    require_unowned(tmp_path / "highlow.db")
 
 
 def test_a_clock_may_be_in_any_zone_or_none(sqlite_url):

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from highlow.errors import StorageUnavailable
 from highlow.storage.engine.connections import TimedOut
-from highlow.storage.engine.threads import T, Threads
+from highlow.storage.engine.threads import T, Threads, resolve
 
 Request = TypeVar("Request")
 # It takes requests and `skip_locked`, and returns a result or an exception for each request.
@@ -54,7 +54,7 @@ class Batcher:
             while queue:
                 if jobs := _take_batch(queue):
                     for job, result in zip(jobs, await self._run(function, jobs), strict=True):
-                        _answer(job, result)
+                        resolve(job.answer, result)
                 # Under load, the loop first sends these answers and reads what has come in. If the
                 # next batch began now, the loop and its thread would pass the GIL at every row.
                 for _ in range(_TURNS_BETWEEN_BATCHES if queue else 0):
@@ -79,14 +79,5 @@ def _take_batch(queue: deque[_Job]) -> list[_Job]:
     jobs, now = [queue.popleft() for _ in range(min(len(queue), MAX_BATCH))], time.monotonic()
     for job in jobs:
         if now > job.deadline:
-            _answer(job, TimedOut("the request waited too long for its batch"))
+            resolve(job.answer, TimedOut("the request waited too long for its batch"))
     return [job for job in jobs if not job.answer.done()]
-
-
-def _answer(job: _Job, result: object) -> None:
-    if job.answer.done():
-        return
-    if isinstance(result, Exception):
-        job.answer.set_exception(result)
-    else:
-        job.answer.set_result(result)

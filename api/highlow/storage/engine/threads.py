@@ -4,8 +4,9 @@ import asyncio
 import socket
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, Generic, TypeVar
 
 from sqlalchemy import Connection
@@ -19,19 +20,29 @@ COMMIT_SECONDS = 4
 
 
 class Threads:
-    """A pool of threads, each of which runs one transaction at a time."""
+    """A pool of threads, each of which runs one transaction at a time.
+
+    `ThreadPoolExecutor` would slow a lone request by a tenth, and would keep the process from
+    exiting while a thread waits for the database.
+    """
 
     def __init__(self, connect: Callable[[], Connection], count: int) -> None:
-        self._connect, self._executor = connect, ThreadPoolExecutor(count)
+        self._connect, self._count = connect, count
+        self._queue: SimpleQueue[tuple[_Transaction[Any], asyncio.Future[Any]] | None] = (
+            SimpleQueue()
+        )
+        for _ in range(count):
+            Thread(target=self._work, daemon=True).start()
 
     async def run(self, work: Callable[[Connection], T], deadline: float) -> T:
         """Run `work` and commit. After the deadline, on `time.monotonic`, no commit begins."""
         loop, transaction = asyncio.get_running_loop(), _Transaction(self._connect, work, deadline)
-        future = loop.run_in_executor(self._executor, transaction.run)
+        future: asyncio.Future[T] = loop.create_future()
         # The database's own timeouts are no help when it, or the way to it, has frozen.
         # The extra 0.1 s is for an answer that came while this process itself stood still.
         seconds = deadline + COMMIT_SECONDS - time.monotonic()
         timer = loop.call_later(seconds, lambda: loop.call_later(0.1, future.cancel))
+        self._queue.put((transaction, future))
         try:
             return await future
         except asyncio.CancelledError:
@@ -44,7 +55,28 @@ class Threads:
             timer.cancel()
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        for _ in range(self._count):
+            self._queue.put(None)
+
+    def _work(self) -> None:
+        while job := self._queue.get():
+            transaction, future = job
+            try:
+                result = transaction.run()
+            except Exception as error:
+                result = error
+            with suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
+                future.get_loop().call_soon_threadsafe(resolve, future, result)
+
+
+def resolve(future: asyncio.Future[Any], result: object) -> None:
+    """Give a future its result or its exception, unless it has been cancelled."""
+    if future.done():
+        return
+    if isinstance(result, Exception):
+        future.set_exception(result)
+    else:
+        future.set_result(result)
 
 
 class _Transaction(Generic[T]):
