@@ -22,12 +22,15 @@ NO_LIMITS = {"HIGHLOW_GAME_RATE_LIMIT": "off", "HIGHLOW_SIGNUP_RATE_LIMIT": "off
 
 def run(*arguments, env=None, cwd=None, input=""):
     """Run a command of Highlow's to its end."""
-    arguments = [*map(str, arguments)]
+    arguments, full_env = [*map(str, arguments)], os.environ | (env or {})
+    if any(name.startswith(("PYTHON", "TZ")) for name in env or ()):  # Only a start reads these.
+        options = {"env": full_env, "cwd": cwd, "input": input, "timeout": 120}
+        return subprocess.run([*HIGHLOW, *arguments], capture_output=True, text=True, **options)
     with TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
         for file, text in zip(files, (input, "", ""), strict=True):
             file.write_text(text)
-        status = Forked(arguments, os.environ | (env or {}), cwd, files).wait(120)
+        status = Forked(arguments, full_env, cwd, files).wait(120)
         return subprocess.CompletedProcess(arguments, status, *map(Path.read_text, files[1:]))
 
 
