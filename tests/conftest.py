@@ -69,7 +69,8 @@ def node_folder(program, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser(program):
-    path = program("chromium", "chromium-browser", "google-chrome")
+    # The headless shell draws no windows, and so opens a page in a third of the time.
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path)
         yield chromium
