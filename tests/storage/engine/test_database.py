@@ -284,7 +284,7 @@ def test_a_write_stored_while_the_loop_stood_still_is_not_refused(database_url, 
         write = asyncio.create_task(database.write(work))
         while not begun.is_set():
             await asyncio.sleep(0)
-        time.sleep(1.7)
+        time.sleep(2.7)
         assert await write == "a"
 
-    run(database_url, scenario, transaction=1)
+    run(database_url, scenario, transaction=2)
