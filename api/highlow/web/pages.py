@@ -9,7 +9,8 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 _PLAY_PAGE = Path(__file__).parents[1] / "page"
-_SWAGGER_SCRIPT = Path(__file__).parent / "docs/swagger.js"
+_PLAY_HTML = (_PLAY_PAGE / "index.html").read_bytes()
+_SWAGGER_SCRIPT = (Path(__file__).parent / "docs/swagger.js").read_bytes()
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -24,12 +25,11 @@ def add_pages(app: FastAPI) -> None:
     app.mount("/static", StaticFiles(directory=_PLAY_PAGE))
 
 
-def _play_page(_request: Request) -> HTMLResponse:
-    html = (_PLAY_PAGE / "index.html").read_bytes()
-    return HTMLResponse(html, headers={"Content-Security-Policy": _POLICY})
+async def _play_page(_request: Request) -> HTMLResponse:
+    return HTMLResponse(_PLAY_HTML, headers={"Content-Security-Policy": _POLICY})
 
 
-def _swagger(request: Request) -> HTMLResponse:
+async def _swagger(request: Request) -> HTMLResponse:
     root = request.scope["root_path"]
     page = get_swagger_ui_html(
         openapi_url=f"{root}/openapi.json",
@@ -39,5 +39,5 @@ def _swagger(request: Request) -> HTMLResponse:
         swagger_favicon_url=f"{root}/static/icon.svg",
         swagger_ui_parameters={"persistAuthorization": True, "tryItOutEnabled": True},
     )
-    script = b"<script>%s</script></body>" % _SWAGGER_SCRIPT.read_bytes()
+    script = b"<script>%s</script></body>" % _SWAGGER_SCRIPT
     return HTMLResponse(bytes(page.body).replace(b"</body>", script))
