@@ -126,7 +126,7 @@ class GameInProgress(Refusal):
 
 
 class NoHintLeft(Refusal):
-    """No hint is left: all three are taken, one number remains, or it is a daily game."""
+    """This game has no hint left to give: its hints are used up, or one number remains."""
 
     status, code = 409, "no_hint_left"
 

@@ -1,6 +1,7 @@
 """Data as each release stored it still opens. Add a format here; never edit one."""
 
 import hashlib
+from base64 import urlsafe_b64encode
 from datetime import UTC, datetime
 
 import pytest
@@ -49,7 +50,7 @@ FORMAT_0003 = [
     ('{DAILY}', '{SAM}', 'custom', 650, 680, 5, 655, 'n', '{EARLIER}', '[665, 655]',
         '{EARLIER}', 'won', 2, '{EARLIER}', NULL, '2026-12-28')""",
 ]
-FORMATS = {"0001": FORMAT_0001, "0002": FORMAT_0002, "0003": FORMAT_0003}
+FORMATS = {"0001": FORMAT_0001, "0002": FORMAT_0002, "0003": FORMAT_0003, "0004": FORMAT_0003}
 
 
 def store_format(database_url, revision):
@@ -78,6 +79,9 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
     days = [None, None, "2026-12-28"] if revision >= "0003" else [None, None]
     assert [game["day"] for game in (gave_up, won, *daily)] == days
     assert ok(api.get("/daily", headers=bearer(sam)))["longest_streak"] == len(daily)
+    assert api.walk("/games", day="2026-12-28") == daily
+    assert api.walk("/players/me/games", sam, daily=True) == daily
+    assert ok(api.get(f"/players/{SAM}/stats"))["daily"]["won"] == len(daily)
     assert pick(gave_up, "status secret player") == ("gave_up", 9, None)
     assert pick(won, "score elapsed_seconds finished_at") == (4, 9.5, "2026-12-31T23:59:59.500000Z")
     assert won["hints"][1]["remaining"] == {"min": 52, "max": 74, "step": 2, "count": 12}
@@ -93,6 +97,15 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
     assert api.halve(api.start(sam), sam)["result"] == "correct"
     assert api.stats(sam)["easy"]["skill"] == 15
     refused(api.post("/players", json={"name": "STRASSE"}), 409, "name_taken")
+
+
+def test_a_cursor_of_release_1_2_still_leads_on(sqlite_url, serve):
+    store_format(sqlite_url, "0003")
+    api = serve(sqlite_url)
+    for path, name in (("/games", "games//"), ("/players/me/games", "own games//")):
+        cursor = urlsafe_b64encode(f'["{name}","2026-12-30T00:00:00Z","{WON}"]'.encode()).decode()
+        page = ok(api.get(path, params={"cursor": cursor}, headers=bearer({"token": TOKEN})))
+        assert [game["id"] for game in page["items"]] == [DAILY]
 
 
 def test_no_released_migration_is_edited():

@@ -28,6 +28,11 @@ from tests.support.backstage import transaction
         ("finished_at", ["player_id"], "games_finished_by"),
         ("finished_at", ["player_id", "difficulty"], "games_finished_by"),
         ("created_at", ["player_id", "difficulty", "status"], "games_started_by"),
+        ("finished_at", ["day"], "games_daily_finished"),
+        ("finished_at", ["day", "difficulty"], "games_daily_finished"),
+        ("finished_at", ["day", "player_id", "difficulty"], "games_daily"),
+        ("created_at", ["player_id", "daily"], "games_daily_started_by"),
+        ("created_at", ["player_id", "daily", "difficulty", "status"], "games_daily_started_by"),
     ],
 )
 @pytest.mark.parametrize("after", [None, GamePosition(datetime(2026, 1, 1, tzinfo=UTC), "id")])
@@ -36,7 +41,8 @@ def test_a_page_of_games_is_read_in_order_from_its_index(sqlite_url, by, filters
     with transaction(sqlite_url) as connection:
         driver, statements = connection.connection.driver_connection, []
         driver.set_trace_callback(statements.append)
-        games.newest_first(connection, by, after, 20, **dict.fromkeys(filters, "x"))
+        values = {name: date(2026, 1, 1) if name == "day" else "x" for name in filters}
+        games.newest_first(connection, by, games.Filters(**values), after, 20)
         plan = " ".join(row[3] for row in driver.execute(f"EXPLAIN QUERY PLAN {statements[0]}"))
     assert f"games USING INDEX {index} " in plan
     assert "TEMP B-TREE" not in plan
@@ -47,6 +53,7 @@ def test_a_page_of_games_is_read_in_order_from_its_index(sqlite_url, by, filters
     [
         (games.count_played, "games_results"),
         (games.daily_results, "games_daily"),
+        (games.count_played_daily, "games_daily"),
         (partial(games.find_daily, day=date(2026, 1, 1)), "games_daily"),
     ],
 )

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from typing import NamedTuple, Self
 
 from highlow.errors import Fault, InvalidRequest
 from highlow.rules.game import Game, Status
@@ -20,9 +21,13 @@ def daily_setup(day: date) -> Setup:
     return Setup(Difficulty.CUSTOM, lowest, lowest + 2**attempts - 2, attempts, day)
 
 
+def open_days(now: datetime) -> tuple[date, date]:
+    """The first and last date that is today anywhere, from UTC-12 to UTC+14. `now` is in UTC."""
+    return (now - timedelta(hours=12)).date(), (now + timedelta(hours=14)).date()
+
+
 def choose_day(asked: date | None, now: datetime) -> date:
-    """A day is open while it is that date anywhere, from UTC-12 to UTC+14. `now` is in UTC."""
-    first, last = (now - timedelta(hours=12)).date(), (now + timedelta(hours=14)).date()
+    first, last = open_days(now)
     if asked and not first <= asked <= last:
         advice = f"Must be today's date somewhere. The days from {first} to {last} are open."
         raise InvalidRequest(Fault("day", "out_of_range", advice))
@@ -44,6 +49,20 @@ def longest_streak(results: Mapping[date, Status]) -> int:
     for day in sorted(day for day, status in results.items() if status is Status.WON):
         streaks[day] = streaks.get(day - _ONE_DAY, 0) + 1
     return max(streaks.values(), default=0)
+
+
+class DailyStatistics(NamedTuple):
+    played: int
+    won: int
+    streak: int
+    longest_streak: int
+
+    @classmethod
+    def of(cls, results: Mapping[date, Status], played: int, now: datetime) -> Self:
+        # The player's time zone is not known, so it is taken to be the earliest date that fits.
+        today = max([open_days(now)[0], *results])
+        won = sum(status is Status.WON for status in results.values())
+        return cls(played, won, streak(results, today), longest_streak(results))
 
 
 def share_text(game: Game) -> str | None:

@@ -88,6 +88,8 @@ class Game:
         if number is not None and number < next_number:
             return self
         self.require_in_progress()
+        if self.setup.day:
+            raise NoHintLeft("The daily game has no hints.")
         if not self.hints_left:
             raise NoHintLeft
         if number not in (None, next_number):

@@ -3,12 +3,12 @@
 from sqlalchemy import Connection
 
 from highlow.errors import GameNotFound
-from highlow.rules.game import Game, Status
+from highlow.rules.game import Game
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services.context import Context
 from highlow.services.identity import could_be_id, random_id, require_caller
 from highlow.storage import games
-from highlow.storage.games import GamePosition, Page
+from highlow.storage.games import Filters, GamePosition, Page
 
 
 async def get(context: Context, game_id: str) -> Game:
@@ -16,31 +16,19 @@ async def get(context: Context, game_id: str) -> Game:
 
 
 async def list_finished(
-    context: Context,
-    difficulty: Difficulty | None,
-    player_id: str | None,
-    after: GamePosition | None,
-    limit: int,
+    context: Context, filters: Filters, after: GamePosition | None, limit: int
 ) -> Page[Game, GamePosition]:
     return await context.database.read(
-        lambda connection: games.newest_first(
-            connection, "finished_at", after, limit, difficulty=difficulty, player_id=player_id
-        )
+        lambda connection: games.newest_first(connection, "finished_at", filters, after, limit)
     )
 
 
 async def list_own(
-    context: Context,
-    token: str,
-    difficulty: Difficulty | None,
-    status: Status | None,
-    after: GamePosition | None,
-    limit: int,
+    context: Context, token: str, filters: Filters, after: GamePosition | None, limit: int
 ) -> Page[Game, GamePosition]:
     def transaction(connection: Connection) -> Page[Game, GamePosition]:
-        player = require_caller(connection, token)
-        filters = {"player_id": player.id, "difficulty": difficulty, "status": status}
-        return games.newest_first(connection, "created_at", after, limit, **filters)
+        own = filters._replace(player_id=require_caller(connection, token).id)
+        return games.newest_first(connection, "created_at", own, after, limit)
 
     return await context.database.read(transaction)
 

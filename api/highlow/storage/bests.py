@@ -10,7 +10,7 @@ from highlow.rules.players import Player
 from highlow.rules.scores import Board, Honours, Period, Win, improvements
 from highlow.storage.boards import BoardTable, Place
 from highlow.storage.games import GAMES, game_from
-from highlow.storage.tables import bests, games, records
+from highlow.storage.tables import PLAYED_RANKED, bests, games, records
 
 table = BoardTable(
     bests,
@@ -51,7 +51,7 @@ def withdraw(connection: Connection, win: Win, player: Player) -> None:
             games.c.player_id == player.id,
             games.c.difficulty == board.difficulty.value,
             games.c.status == Status.WON.value,
-            games.c.points.is_not(None),  # This is always true, but it selects the right index.
+            PLAYED_RANKED,  # This is always true, but it selects the right index.
         )
         if board.starts_at and board.ends_at:
             finish = games.c.finished_at

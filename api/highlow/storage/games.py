@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select,
 from highlow.rules import skill
 from highlow.rules.game import HINTS_PER_GAME, Game, Status
 from highlow.rules.players import Player
-from highlow.rules.setup import Difficulty, Setup
-from highlow.storage.tables import games, players
+from highlow.rules.setup import RANKED, Difficulty, Setup
+from highlow.storage.tables import PLAYED_DAILY, PLAYED_RANKED, games, players
 
 Item = TypeVar("Item")
 Position = TypeVar("Position")
@@ -36,6 +36,16 @@ _LOCK = {
 }
 _INSERT = insert(games)
 _UPDATE = update(games).where(games.c.id == bindparam("game_id"))
+
+
+class Filters(NamedTuple):
+    """Which games a list holds. `None` lets all through."""
+
+    difficulty: Difficulty | None = None
+    player_id: str | None = None
+    status: Status | None = None
+    day: date | None = None
+    daily: bool | None = None
 
 
 class GamePosition(NamedTuple):
@@ -123,16 +133,20 @@ def save(connection: Connection, changed: Collection[Game]) -> None:
 def newest_first(
     connection: Connection,
     by: Literal["created_at", "finished_at"],
+    filters: Filters,
     after: GamePosition | None,
     limit: int,
-    **filters: str | None,
 ) -> Page[Game, GamePosition]:
-    """A page of the games that have the time `by`. A filter that is `None` lets all through."""
+    """A page of the games that have the time `by`."""
+    if (filters.day or filters.daily) and filters.difficulty in RANKED:
+        return Page([], None)  # No daily game is ranked, and a search would read all that are.
     time = games.c[by]
     query = GAMES.where(time.is_not(None)).order_by(time.desc(), games.c.id.desc())
-    for name, value in filters.items():
-        if value is not None:
-            query = query.where(games.c[name] == str(value))
+    for name in ("difficulty", "player_id", "status", "day"):
+        if (value := getattr(filters, name)) is not None:
+            query = query.where(games.c[name] == value)
+    if filters.daily is not None:
+        query = query.where(games.c.day.is_not(None) if filters.daily else games.c.day.is_(None))
     if after:
         # The same comparison written with OR would make a deep page scan all the rows before it.
         query = query.where(tuple_(time, games.c.id) < tuple(after))
@@ -154,8 +168,13 @@ def count_played(
     """How many ranked games a player has played, for each difficulty, status and score."""
     kind = games.c["difficulty", "status", "score"]
     query = select(games.c.difficulty, games.c.status, games.c.score, func.count().label("games"))
-    query = query.where(games.c.player_id == player.id, games.c.points.is_not(None))
+    query = query.where(games.c.player_id == player.id, PLAYED_RANKED)
     return connection.execute(query.group_by(*kind)).all()
+
+
+def count_played_daily(connection: Connection, player: Player) -> int:
+    query = select(func.count()).where(games.c.player_id == player.id, PLAYED_DAILY)
+    return connection.execute(query).scalar_one()
 
 
 def count_owned(connection: Connection, player: Player) -> int:

@@ -12,7 +12,7 @@ from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty
 from highlow.rules.skill import GAMES_COUNTED, PERFECT, Skill, skill
 from highlow.storage.boards import BoardTable, Place
-from highlow.storage.tables import games, players, skills
+from highlow.storage.tables import PLAYED_RANKED, games, players, skills
 
 table = BoardTable(
     skills,
@@ -31,8 +31,7 @@ table = BoardTable(
 _LEVEL = bindparam("level", type_=games.c.difficulty.type)
 _NEWEST_FIRST = (
     select(games.c.points)
-    .where(games.c.player_id == players.c.id, games.c.difficulty == _LEVEL)
-    .where(games.c.points.is_not(None))
+    .where(games.c.player_id == players.c.id, games.c.difficulty == _LEVEL, PLAYED_RANKED)
     .order_by(games.c.created_at.desc(), games.c.id.desc())
     .correlate(players)
 )

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    and_,
     text,
 )
 
@@ -60,7 +61,7 @@ players = Table(
 )
 
 _FINISHED, _OWNED = "finished_at IS NOT NULL", "player_id IS NOT NULL"
-_PLAYED = "points IS NOT NULL"
+_PLAYED, _DAILY = "points IS NOT NULL", "day IS NOT NULL"
 
 games = Table(
     "games",
@@ -92,9 +93,17 @@ games = Table(
     ),
     _partial_index("games_played_by", "player_id", "difficulty", "created_at", "id", where=_PLAYED),
     _partial_index("games_results", "player_id", "difficulty", "status", "score", where=_PLAYED),
-    _partial_index("games_daily", "player_id", "day", where="day IS NOT NULL", unique=True),
+    _partial_index("games_daily", "player_id", "day", where=_DAILY, unique=True),
+    _partial_index("games_daily_started_by", "player_id", "created_at", "id", where=_DAILY),
+    _partial_index(
+        "games_daily_finished", "day", "finished_at", "id", where=f"{_DAILY} AND {_FINISHED}"
+    ),
     _partial_index("games_won", "difficulty", "score", "finished_at", where="score IS NOT NULL"),
 )
+
+# A player's game counts as played from its first move or its ending, if it is ranked or daily.
+PLAYED_RANKED = games.c.points.is_not(None)
+PLAYED_DAILY = and_(*(each.is_not(None) for each in games.c["player_id", "day", "moved_at"]))
 
 # The server's best win at each difficulty, a guest's or a player's.
 records = Table(

@@ -6,7 +6,7 @@ import re
 import jsonschema_rs
 import pytest
 
-from tests.support.api import OPENAPI, bearer, ok
+from tests.support.api import OPENAPI, bearer, middle, ok
 
 OPERATIONS = {
     operation["operationId"]: (method, path, operation)
@@ -46,10 +46,11 @@ def test_every_example_fits_its_schema_and_is_no_placeholder(name):
 def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
     api, told, player, ids = sqlite_api, set(), None, {"player_id": "me", "difficulty": "easy"}
 
-    def tell(name, example, body=None, after=0):
+    def tell(name, example, body=None, after=0, **query):
         world.wait(seconds=after)
         method, path, _ = OPERATIONS[name]
-        answer = api.request(method, path.format(**ids), json=body, headers=bearer(player)).json()
+        options = {"json": body, "params": query, "headers": bearer(player)}
+        answer = api.request(method, path.format(**ids), **options).json()
         assert masked(answer) == masked(examples(name)[example])
         told.add(name)
         return answer
@@ -72,10 +73,16 @@ def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
             tell(name, example)
     tell("get_daily", "not_started")
     assert ok(api.get("/daily")) == examples("get_daily")["as_a_guest"]
-    world.secret = examples("get_daily")["as_a_guest"]["min"]
+    world.secret = examples("get_daily")["as_a_guest"]["min"] + 20
     for _ in ("new", "sent again"):
         tell("start_daily_game", "todays_game")
-    tell("get_daily", "started")
+    daily = tell("get_daily", "started")["game"]
+    for number in (middle(daily), world.secret):
+        world.wait(seconds=5)
+        ok(api.guess(daily, number, player))
+    tell("list_games", "one_days_results", day=daily["day"])
+    tell("list_my_games", "only_daily_games", daily=True)
+    tell("get_player_stats", "after_a_daily_win")
     player = tell("replace_token", "new_token")
     tell("create_player", "name_taken", {"name": "Sam"})
     tell("rename_me", "renamed", {"name": "Robin"})

@@ -29,6 +29,17 @@ def streaks(api, player, day=""):
     return pick(read(api, player, day), "streak longest_streak")
 
 
+def figures(api, player):
+    """As anyone reads them."""
+    daily = ok(api.get(f"/players/{player['id']}/stats"))["daily"]
+    assert list(daily) == ["played", "won", "streak", "longest_streak"]
+    return tuple(daily.values())
+
+
+def ids(games):
+    return [game["id"] for game in games]
+
+
 def test_a_player_has_one_game_a_day_which_is_played_like_any_other(api, world):
     world.now, world.secret, sam = datetime(2026, 12, 28, tzinfo=UTC), 655, api.sign_up()
     setup = {"day": "2026-12-28", "min": 650, "max": 680, "max_attempts": 5}
@@ -38,7 +49,8 @@ def test_a_player_has_one_game_a_day_which_is_played_like_any_other(api, world):
     assert first.headers["location"] == f"/games/{game['id']}"
     assert game == game | setup | {"difficulty": "custom", "hints_left": 0}
     assert ok(again) == read(api, sam)["game"] == game
-    assert "daily" in refused(api.move(game, "hints", sam), 409, "no_hint_left")["detail"]
+    problem = refused(api.move(game, "hints", sam), 409, "no_hint_left")
+    assert problem["detail"] == "The daily game has no hints."
     result = api.play(game, [665, 657, 654, 655], sam)
     assert pick(result, "result personal_best server_best") == ("correct", False, False)
     won = result["game"]
@@ -124,8 +136,79 @@ def test_the_first_and_the_last_time_zone_keep_a_streak(sqlite_api, world, zone,
     for streak, day in enumerate(("2026-12-30", "2026-12-31", "2027-01-01")):
         world.now = datetime.fromisoformat(f"{day}T{time}{zone:+03}:00")
         assert streaks(sqlite_api, sam, day) == (streak, streak)
+        assert figures(sqlite_api, sam) == (streak,) * 4
         win(sqlite_api, world, sam, day)
         assert streaks(sqlite_api, sam, day) == (streak + 1, streak + 1)
+        assert figures(sqlite_api, sam) == (streak + 1,) * 4
+    world.now = datetime.fromisoformat(f"2027-01-02T{time}{zone:+03}:00")
+    ok(sqlite_api.move(start(sqlite_api, world, sam, "2027-01-02"), "give-up", sam))
+    assert figures(sqlite_api, sam) == (4, 3, 0, 3)
+
+
+def test_the_public_streak_lasts_until_a_missed_day_is_over_in_every_zone(api, world):
+    sam = api.sign_up()
+    assert figures(api, sam) == (0, 0, 0, 0)
+    for day in (30, 31):
+        world.now = datetime(2026, 12, day, 12, tzinfo=UTC)
+        win(api, world, sam)
+    world.now = datetime(2027, 1, 2, 11, 59, 59, tzinfo=UTC)
+    assert figures(api, sam) == (2, 2, 2, 2)
+    world.wait(seconds=1)
+    assert figures(api, sam) == (2, 2, 0, 2)
+    game = start(api, world, sam)
+    assert figures(api, sam)[0] == 2
+    api.play(game, [game["max"]], sam)
+    assert figures(api, sam) == (3, 2, 0, 2)
+
+
+def test_daily_games_are_listed_by_their_player_and_by_their_day(api, world):
+    sam, kim, days, others = api.sign_up(), api.sign_up(), [], []
+    for _ in range(3):
+        world.wait(days=1)
+        others.insert(0, api.start(sam, max=99))
+        days.insert(0, win(api, world, sam))
+        world.wait(seconds=1)
+        guests = win(api, world, None)
+    start(api, world, kim)
+    world.wait(days=1)
+    left = start(api, world, sam)
+    world.wait(days=400)
+
+    def own(**filters):
+        return ids(api.walk("/players/me/games", sam, limit=2, **filters))
+
+    assert own(daily=True) == own(daily=" TRUE ", difficulty="custom") == ids([left, *days])
+    assert own(daily=False) == own(daily=0) == ids(others)
+    assert own(daily=True, status="in_progress") == ids([left])
+    day = days[0]["day"]
+    assert api.walk("/games", day=day, limit=1) == [guests, days[0]]
+    assert api.walk("/games", sam, day=day, player_id="me") == [days[0]]
+    assert own(daily=True, difficulty="easy") == api.walk("/games", day="9999-12-31") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "value", "other"),
+    [("/games", "day", "2026-03-04", "2026-03-05"), ("/players/me/games", "daily", "false", "")],
+)
+def test_a_cursor_keeps_to_its_day_or_kind(sqlite_api, world, path, name, value, other):
+    api, sam = sqlite_api, sqlite_api.sign_up()
+    for _ in range(2):
+        win(api, world, None)
+        api.start(sam)
+    page = ok(api.get(path, params={name: value, "limit": 1}, headers=bearer(sam)))
+    query = {name: other, "cursor": page["next_cursor"]}
+    refused(api.get(path, params=query, headers=bearer(sam)), 422, "invalid_request", "cursor")
+
+
+def test_a_bad_filter_is_named(shared_api):
+    headers = bearer(shared_api.sign_up())
+    for path, name, advice in (
+        ("/games", "day", "YYYY-MM-DD"),
+        ("/players/me/games", "daily", "true or false"),
+    ):
+        for value in ("today", "2026-02-30", "1772582400", "\0"):
+            response = shared_api.get(path, params={name: value}, headers=headers)
+            assert advice in refused(response, 422, "invalid_request", name)["detail"]
 
 
 def test_a_removed_game_leaves_a_gap_and_a_removed_player_a_guests_games(api, world, database_url):

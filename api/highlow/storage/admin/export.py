@@ -6,7 +6,7 @@ from sqlalchemy import URL, func, select
 
 from highlow.rules.skill import PERFECT
 from highlow.storage.engine.connections import transaction
-from highlow.storage.tables import games, players, skills
+from highlow.storage.tables import PLAYED_RANKED, games, players, skills
 
 
 class Result(NamedTuple):
@@ -34,7 +34,7 @@ def find_results(url: URL) -> list[Result]:
             func.sum(games.c.score).label("total_score"),
             func.min(games.c.score).label("best_score"),
         )
-        .where(games.c.points.is_not(None))
+        .where(PLAYED_RANKED)
         .group_by(*games.c["player_id", "difficulty"])
         .subquery()
     )

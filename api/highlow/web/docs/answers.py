@@ -7,13 +7,14 @@ from datetime import UTC, datetime, timedelta
 from pydantic import BaseModel
 
 from highlow.rules import skill
-from highlow.rules.daily import daily_setup
+from highlow.rules.daily import DailyStatistics, daily_setup
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Honours, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services.daily import Daily
 from highlow.services.play import Outcome
+from highlow.services.scores import PlayerStatistics
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.games import Page
 from highlow.web.routes.health import Health
@@ -36,6 +37,7 @@ _HINTED = _GUESSED.take_hint(None, _at(15))
 _WON = _HINTED.guess(90, _at(20)).guess(70, _at(25))
 _TODAY = daily_setup(_at(0).date())
 _DAILY = Game(_hex("daily")[:32], _TODAY, _TODAY.min + 20, _hex("nonce")[:32], _SAM, _at(25))
+_DAILY_WON = _DAILY.guess(_TODAY.min + 63, _at(30)).guess(_DAILY.secret, _at(35))
 
 
 def example_answers() -> dict[str, dict[str, BaseModel]]:
@@ -53,11 +55,16 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
     def with_token(seed: str) -> BaseModel:
         return players.NewPlayer(**asdict(_SAM), token=f"hl_{_hex(seed)}")
 
+    def with_daily(figure: int) -> BaseModel:
+        daily = DailyStatistics(figure, figure, figure, figure)
+        return scores.PlayerStats.of(PlayerStatistics(_SAM, statistics, daily))
+
+    daily_page = games.GamePage.of([_DAILY_WON], None, _at(35))
     hinted = games.HintResult.of_outcome(Outcome(_HINTED, True, plain), None, _at(15))
     return {
         "create_player": {"signed_up": with_token("first")},
         "create_game": {"new_game": games.Game.of(_STARTED, _at(5))},
-        "list_games": {"after_the_win": page},
+        "list_games": {"after_the_win": page, "one_days_results": daily_page},
         "make_guess": {
             "first_guess": games.GuessResult.of(Outcome(_GUESSED, True, plain), 50, _at(10)),
             "winning_guess": games.GuessResult.of(Outcome(_WON, True, best), 70, _at(25)),
@@ -81,8 +88,8 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
             "after_the_win": scores.Leaderboard.of(Board(_EASY, Period.ALL, _at(25)), wins, None)
         },
         "list_best_scores": {"after_the_win": scores.BestScores.of({_EASY: win})},
-        "get_player_stats": {"after_the_win": scores.PlayerStats.of(_SAM, statistics)},
-        "list_my_games": {"after_the_win": page},
+        "get_player_stats": {"after_the_win": with_daily(0), "after_a_daily_win": with_daily(1)},
+        "list_my_games": {"after_the_win": page, "only_daily_games": daily_page},
         "replace_token": {"new_token": with_token("second")},
         "get_me": {"profile": players.Profile(**asdict(_SAM))},
         "rename_me": {"renamed": players.Profile(**asdict(robin))},

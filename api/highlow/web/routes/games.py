@@ -17,7 +17,7 @@ from highlow.errors import (
 )
 from highlow.rules.setup import choose_setup
 from highlow.services import games, play
-from highlow.storage.games import GamePosition
+from highlow.storage.games import Filters, GamePosition
 from highlow.web.dependencies import Address, Context, Token, resolve_me
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_BODY, BAD_TOKEN, UNREAD_BODY, LenientRoute, only_problems, problems
@@ -66,11 +66,12 @@ async def create_game(
 async def list_games(
     query: Annotated[FinishedGamesQuery, Query()], token: Token, context: Context
 ) -> GamePage:
-    """Last finished first. Unfinished games are not listed, since an id is enough to play one."""
+    """Last finished first. Unfinished games are not listed, since an id is enough to play one.
+    With a `day`, everyone's results in that daily game."""
     player_id = query.player_id and await resolve_me(query.player_id, token, context)
-    cursors = Cursors(GamePosition, "games", query.difficulty, player_id)
-    after = cursors.read(query.cursor)
-    page = await games.list_finished(context, query.difficulty, player_id, after, query.limit)
+    cursors = Cursors(GamePosition, "games", query.difficulty, player_id, query.day)
+    filters = Filters(query.difficulty, player_id, day=query.day)
+    page = await games.list_finished(context, filters, cursors.read(query.cursor), query.limit)
     return GamePage.of(page.items, cursors.write(page.next), context.now())
 
 

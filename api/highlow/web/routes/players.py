@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query
 
 from highlow.errors import NameTaken, RateLimited
 from highlow.services import games, players
-from highlow.storage.games import GamePosition
+from highlow.storage.games import Filters, GamePosition
 from highlow.web.dependencies import Address, Context, RequiredToken
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_BODY, BAD_TOKEN, UNREAD_BODY, LenientRoute, problems
@@ -80,8 +80,9 @@ async def delete_me(token: RequiredToken, context: Context) -> None:
 async def list_my_games(
     query: Annotated[OwnGamesQuery, Query()], token: RequiredToken, context: Context
 ) -> GamePage:
-    """Last started first. With `status=in_progress`, the ones that you can resume."""
-    cursors = Cursors(GamePosition, "own games", query.difficulty, query.status)
-    after = cursors.read(query.cursor)
-    page = await games.list_own(context, token, query.difficulty, query.status, after, query.limit)
+    """Last started first. With `status=in_progress`, the ones that you can resume. With
+    `daily=true`, your calendar of daily games."""
+    cursors = Cursors(GamePosition, "own games", query.difficulty, query.status, query.daily)
+    filters = Filters(query.difficulty, status=query.status, daily=query.daily)
+    page = await games.list_own(context, token, filters, cursors.read(query.cursor), query.limit)
     return GamePage.of(page.items, cursors.write(page.next), context.now())

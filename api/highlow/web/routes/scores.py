@@ -93,6 +93,6 @@ async def get_leaderboard(
     responses=problems(*BAD_TOKEN, PlayerNotFound),
 )
 async def get_player_stats(player_id: PlayerId, token: Token, context: Context) -> PlayerStats:
-    """Public. Only `me` needs a token."""
+    """At each ranked difficulty, and in the daily game. Public: only `me` needs a token."""
     player_id = await resolve_me(player_id, token, context)
-    return PlayerStats.of(*await scores.statistics(context, player_id))
+    return PlayerStats.of(await scores.statistics(context, player_id))

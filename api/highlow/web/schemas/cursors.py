@@ -29,9 +29,9 @@ _FORMS: dict[type, TypeAdapter[Any]] = {
 class Cursors(Generic[Position]):
     """The cursors of one list, which is named by its kind and all that filters it."""
 
-    def __init__(self, kind: type[Position], *name: str | None) -> None:
+    def __init__(self, kind: type[Position], *name: object) -> None:
         self._kind, self._form = kind, _FORMS[kind]
-        self._name = "/".join(part or "" for part in name)
+        self._name = "/".join("" if part is None else str(part) for part in name).rstrip("/")
 
     def write(self, position: tuple[object, ...] | None) -> str | None:
         if position is None:
@@ -44,7 +44,8 @@ class Cursors(Generic[Position]):
             name, *position = self._form.validate_json(urlsafe_b64decode(f"{clean(cursor)}=="))
         except ValueError:
             return None
-        return self._kind(*position) if name == self._name else None
+        # Empty filters at the end are ignored, so that adding one spoils no older cursor.
+        return self._kind(*position) if name.rstrip("/") == self._name else None
 
     def read(self, cursor: str | None) -> Position | None:
         position = None if cursor is None else self.find(cursor)

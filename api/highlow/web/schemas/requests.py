@@ -44,6 +44,13 @@ def _iso_date(value: object) -> date:
     raise ValueError("Must be a date, written YYYY-MM-DD")
 
 
+def _true_or_false(value: object) -> bool:
+    """Pydantic's own refusal would not say what to send."""
+    if (text := fold(str(value))) not in ("true", "1", "false", "0"):
+        raise ValueError("Must be true or false")
+    return text in ("true", "1")
+
+
 def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
     by_name = {choice.value: choice for choice in choices}
 
@@ -63,6 +70,7 @@ def _id_or_me(text: str) -> str:
 
 WHOLE_NUMBER_ONLY = BeforeValidator(_whole_number)
 Bound = Annotated[int, Field(ge=-MAX_BOUND, le=MAX_BOUND), WHOLE_NUMBER_ONLY]
+Day = Annotated[date, BeforeValidator(_iso_date)]
 AnyDifficulty = Annotated[Difficulty, one_of(Difficulty)]
 GameId = Annotated[
     str, Path(description="The `id` in the answer to POST /games."), AfterValidator(fold)
@@ -88,7 +96,7 @@ class NewGameRequest(Fields):
 
 
 class DailyRequest(Fields):
-    day: Annotated[date, BeforeValidator(_iso_date)] | None = Field(
+    day: Day | None = Field(
         None, description="Today's date where the player is. By default, today's in UTC."
     )
 
@@ -128,11 +136,15 @@ class FinishedGamesQuery(PageQuery):
     player_id: Annotated[str, AfterValidator(_id_or_me)] | None = Field(
         None, description="Only this player's games: their `id`, or `me` with a token."
     )
+    day: Day | None = Field(None, description="Only the daily games of this day, as YYYY-MM-DD.")
 
 
 class OwnGamesQuery(PageQuery):
     difficulty: AnyDifficulty | None = Field(None, description="By default all.")
     status: Annotated[Status, one_of(Status)] | None = Field(None, description="By default all.")
+    daily: Annotated[bool, BeforeValidator(_true_or_false)] | None = Field(
+        None, description="`true` for only the daily games, and `false` for all the others."
+    )
 
 
 class LeaderboardQuery(PageQuery):

@@ -5,15 +5,16 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from highlow.rules import players
 from highlow.rules.scores import Board, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.rules.skill import Skill
+from highlow.services.scores import PlayerStatistics
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.games import Item
 from highlow.web.schemas.games import Rounded
 from highlow.web.schemas.players import Player, Time
 
+_PLAYED = "Games that are finished or have a move."
 _SKILL = "0 to 100. Each of the last ten games gives up to ten, by its review's accuracy."
 
 
@@ -127,7 +128,7 @@ class ScoreCount(BaseModel):
 
 class DifficultyStats(BaseModel):
     difficulty: Difficulty
-    played: int = Field(description="Games that are finished or have a move.")
+    played: int = Field(description=_PLAYED)
     unfinished: int = Field(description="The played games that have not ended.")
     won: int
     win_rate: Rounded | None
@@ -152,10 +153,24 @@ class DifficultyStats(BaseModel):
         )
 
 
+class DailyStats(BaseModel):
+    played: int = Field(description=_PLAYED)
+    won: int
+    streak: int = Field(
+        description="The days won in a row. A missed day ends it once it is over in every zone."
+    )
+    longest_streak: int
+
+
 class PlayerStats(BaseModel):
     player: Player
     items: list[DifficultyStats]
+    daily: DailyStats
 
     @classmethod
-    def of(cls, player: players.Player, items: list[Statistics]) -> Self:
-        return cls(player=Player.of(player), items=[DifficultyStats.of(each) for each in items])
+    def of(cls, found: PlayerStatistics) -> Self:
+        return cls(
+            player=Player.of(found.player),
+            items=[DifficultyStats.of(each) for each in found.ranked],
+            daily=DailyStats(**found.daily._asdict()),
+        )
