@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import re
 import signal
 import subprocess
 from datetime import UTC, datetime, timedelta
@@ -14,6 +15,8 @@ from highlow.services.players import GAMES_PER_STEP
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import clone_game, execute, transaction
 from tests.support.processes import HIGHLOW, on, one_line_failure, wait_for
+
+TWELVE = "1 2 3 4 5 6 7 8 9 10 11 12"
 
 
 def test_prune_deletes_only_unfinished_games_that_are_idle(api, world, database_url):
@@ -39,12 +42,51 @@ def test_prune_gives_a_played_game_up_as_of_its_move_and_keeps_the_win_rate(
     world.wait(hours=1)
     for game in left:
         api.play(game, [1], sam)
-    assert "Gave up 79 ranked games" in on(database_url, "prune", "--idle-days", 0).stdout
+    assert "Gave up 79 ranked or daily games" in on(database_url, "prune", "--idle-days", 0).stdout
     assert pick(api.stats(sam)["easy"], "played win_rate") == (80, 0.0125)
     assert pick(api.read(left[0]), "status finished_at") == (
         "gave_up",
         "2026-01-01T01:00:01.000000Z",
     )
+
+
+def test_prune_gives_up_a_players_daily_game_so_that_it_is_not_played_afresh(
+    api, world, database_url
+):
+    sam, kim = api.sign_up(), api.sign_up()
+    world.secret = ok(api.get("/daily"))["min"]
+    for player in (sam, None):
+        game = ok(api.post("/daily", headers=bearer(player)), 201)
+        api.play(game, [game["max"]], player)
+    ok(api.post("/daily", headers=bearer(kim)), 201)
+    output = on(database_url, "prune", "--idle-days", 0).stdout
+    assert output.startswith("Deleted 2 unfinished games.\nGave up 1 ")
+    assert ok(api.post("/daily", headers=bearer(sam)))["status"] == "gave_up"
+
+
+def test_games_of_every_kind_are_listed_newest_first_with_no_secret(api, world, database_url):
+    def listed(*flags):
+        lines = on(database_url, "games", "list", *flags).stdout.splitlines()
+        return [re.split("  +", line) for line in lines]
+
+    sam = api.sign_up("[b]李雷")
+    won = world.win(api, sam, 14, "unlimited")["game"]
+    custom = api.start(min=-5, max=9999, secret=4321)
+    ok(api.move(custom, "hints"))
+    world.wait(seconds=1)
+    world.secret = (setup := ok(api.get("/daily")))["min"] + 1
+    daily = ok(api.post("/daily", headers=bearer(sam)), 201)
+    days_range = "{min} to {max}".format(**setup)
+    header, *rows = listed()
+    assert header == ["id", "player", "kind", "range", "status", "moves", "started (UTC)"]
+    assert [row[:-1] for row in rows] == [
+        [daily["id"], "[b]李雷", "daily 2026-03-04", days_range, "in_progress", "-"],
+        [custom["id"], "(guest)", "custom", "-5 to 9999", "in_progress", "hint"],
+        [won["id"], "[b]李雷", "unlimited", "1 to 100", "won", f"{TWELVE} ... (14 in all)"],
+    ]
+    assert rows[0][-1] == "2026-03-04 12:00:02"
+    assert listed("--player", " [B]李雷")[1:] == [rows[0], rows[2]]
+    assert listed("--limit", 1)[1:] == rows[:1]
 
 
 def test_an_operator_replaces_a_token_renames_and_removes_a_player(api, world, database_url):
@@ -90,6 +132,9 @@ def test_ctrl_c_while_a_command_waits_for_a_lock_changes_nothing(api, database_u
         (["players", "list", "--csv", "--output", "class.xlsx"], "ends in .csv."),
         (["players", "list", "--output", "nowhere/class.csv"], "No such file or directory"),
         (["games", "remove", "\x1b[2J\udcff"], "No game has the id '\\x1b"),
+        (["games", "list", "--player", "Kim"], "No player is called 'Kim'"),
+        (["games", "list", "--player", "\udcff"], "Cannot hold the character"),
+        (["games", "list", "--limit", "0"], "--limit"),
         (["prune", "--idle-days", "soon"], "--idle-days"),
         (["copy", "copy.db"], "sqlite:///"),
         (["copy", "sqlite:///nowhere/copy.db"], "nowhere does not exist"),
@@ -180,6 +225,28 @@ def test_in_a_workbook_numbers_are_numbers_and_names_are_text(
     cells = {(row[1].value, row[1].data_type, row[1].hyperlink) for row in rows}
     assert cells == {(name, "s", None) for name in names}
     assert [cell.value for cell in rows[0][2:]] == ["easy", 2, 1, 0.5, 2, 2, 0, 1]
+
+
+def test_a_workbook_has_four_digits_and_accents_do_not_move_a_name(
+    sqlite_api, sqlite_url, world, tmp_path
+):
+    api, file = sqlite_api, tmp_path / "class.xlsx"
+    ada, *_ = map(api.sign_up, ("Ada", "Zed", "Émile", "eve", "Ellen"))
+    for score in (1, 1, 2):
+        world.win(api, ada, score)
+    for _ in range(4):
+        api.play(api.start(ada), [1], ada)
+    on(sqlite_url, "players", "list", "--output", file)
+    _, *rows = openpyxl.load_workbook(file).active.values
+    assert [row[1] for row in rows] == ["Ada", "Ellen", "Émile", "eve", "Zed"]
+    assert rows[0][5:7] == (0.4286, 1.333)
+
+
+def test_an_old_name_that_todays_rule_refuses_can_be_replaced(api, database_url):
+    api.sign_up("Sam")
+    execute(database_url, "UPDATE players SET name = :old, name_key = :old", old="\ufffc")
+    assert on(database_url, "players", "rename", "\ufffc", "Jo").returncode == 0
+    assert execute(database_url, "SELECT name FROM players") == ["Jo"]
 
 
 def test_the_exact_name_wins_over_one_that_a_newer_unicode_folds_it_into(api, database_url):

@@ -29,7 +29,7 @@ app = typer.Typer(
 )
 players = typer.Typer(help="List and moderate players.", no_args_is_help=True)
 app.add_typer(players, name="players")
-games = typer.Typer(help="Moderate games.", no_args_is_help=True)
+games = typer.Typer(help="List and moderate games.", no_args_is_help=True)
 app.add_typer(games, name="games")
 
 DatabaseUrl = Annotated[
@@ -134,7 +134,7 @@ def prune(
     with _existing_database(database_url) as url:
         deleted, given_up = upkeep.prune(url, timedelta(days=idle_days))
     print(f"Deleted {count_of(deleted, 'unfinished game')}.")
-    print(f"Gave up {count_of(given_up, 'ranked game')} that players had left.")
+    print(f"Gave up {count_of(given_up, 'ranked or daily game')} that players had left.")
 
 
 @players.command("list")
@@ -163,7 +163,7 @@ def list_players(
     elif as_csv:
         sys.stdout.buffer.write(results.as_csv(found))
     else:
-        print(results.as_table(found))
+        print(results.players_table(found))
 
 
 @players.command()
@@ -197,6 +197,21 @@ def new_token(name: str, database_url: DatabaseUrl = None) -> None:
 
     with _existing_database(database_url) as url:
         print(upkeep.replace_token(url, name))
+
+
+@games.command("list")
+def list_games(
+    player: Annotated[str | None, typer.Option(metavar="NAME", help="By default all.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="At most.")] = 20,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Print the newest games of every kind, finished or not, guests' included."""
+    from highlow.cli import results
+    from highlow.services import upkeep
+
+    with _existing_database(database_url) as url:
+        found = upkeep.list_games(url, player, limit)
+    print(results.games_table(found))
 
 
 @games.command("remove")

@@ -1,23 +1,29 @@
-"""The players' results, written for a terminal or a spreadsheet."""
+"""An operator's lists, written for a terminal or a spreadsheet."""
 
 import csv
 import io
 import re
+from collections.abc import Sequence
 
 from rich.cells import cell_len, set_cell_size
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
+from highlow.rules.game import Game
 from highlow.storage.admin.export import Result
 
 # Excel takes a cell that starts with one of these signs for a formula, and in some countries a
 # semicolon starts a new cell. It would also turn a name such as 007 or 1/2 into a number or a date.
 _NEEDS_APOSTROPHE = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-+=@\uff0d\uff0b\uff1d\uff20])|^(?=\d)""")
+_MAX_MOVES_SHOWN = 12
 
 
-def as_table(results: list[Result]) -> str:
-    rows = [Result._fields, *([cell or "-" for cell in _cells(each)] for each in results)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows)
+def players_table(results: list[Result]) -> str:
+    return _table(Result._fields, *map(_cells, results))
+
+
+def games_table(games: list[Game]) -> str:
+    header = ("id", "player", "kind", "range", "status", "moves", "started (UTC)")
+    return _table(header, *map(_game_cells, games))
 
 
 def as_csv(results: list[Result]) -> bytes:
@@ -45,6 +51,27 @@ FORMATS = {".csv": as_csv, ".xlsx": as_workbook}
 
 def _cells(result: Result) -> list[str]:
     return [
-        "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+        "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
         for value in result
     ]
+
+
+def _game_cells(game: Game) -> list[str]:
+    moves = " ".join(map(str, game.moves[:_MAX_MOVES_SHOWN]))
+    if len(game.moves) > _MAX_MOVES_SHOWN:
+        moves += f" ... ({len(game.moves)} in all)"
+    return [
+        game.id,
+        game.player.name if game.player else "(guest)",
+        f"daily {game.setup.day}" if game.setup.day else game.setup.difficulty,
+        f"{game.setup.min} to {game.setup.max}",
+        game.progress.status,
+        moves,
+        f"{game.created_at:%Y-%m-%d %H:%M:%S}",
+    ]
+
+
+def _table(*rows: Sequence[str]) -> str:
+    filled = [[cell or "-" for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*filled, strict=True)]
+    return "\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in filled)

@@ -9,16 +9,24 @@ from sqlalchemy import URL, Connection
 
 from highlow.errors import CommandError
 from highlow.progress import progress
+from highlow.rules.game import Game
 from highlow.rules.players import Player, clean_name
 from highlow.rules.scores import Win
 from highlow.services.context import Clock, utc_now
 from highlow.services.identity import could_be_id, hash_token, random_token
 from highlow.services.players import GAMES_PER_STEP, change_name, remove_step
 from highlow.storage import bests, games, players, records, skills
-from highlow.storage.admin import pruning
+from highlow.storage.admin import export, pruning
 from highlow.storage.engine.connections import transaction
 
 _GIVE_UPS_PER_STEP = 50
+
+
+def list_games(url: URL, name: str | None, limit: int) -> list[Game]:
+    """The newest games: a player's, or with no name everyone's."""
+    with transaction(url, writes=False) as connection:
+        player = None if name is None else _find_player(connection, name)
+        return export.find_newest_games(connection, player, limit)
 
 
 def rename_player(url: URL, name: str, new_name: str) -> tuple[Player, Player]:
@@ -73,7 +81,7 @@ def prune(url: URL, idle_time: timedelta, clock: Clock = utc_now) -> tuple[int, 
             with _step(url) as connection:
                 deleted += pruning.delete_idle(connection, ids, since)
             advance(len(ids))
-        # A game that counts as played stays, or pruning would raise its player's win rate.
+        # A game that counts as played stays, or its player's win rate would rise.
         for ids in _chunks(played, _GIVE_UPS_PER_STEP):
             with _step(url) as connection:
                 idle = pruning.lock_with_players(connection, ids, pruning.is_idle(since))
@@ -101,12 +109,16 @@ def _step(url: URL) -> Iterator[Connection]:
 
 
 def _find_player(connection: Connection, name: str) -> Player:
-    # The name is tried as typed first, because an old name may hold what a new one would lose.
-    for spelling in (name, clean_name(name)):
+    def find(spelling: str) -> Player | None:
         # The exact name wins, because a newer Unicode may give it the key of another's name.
-        for find in (players.find_by_exact_name, players.find_by_name):
-            if player := find(connection, spelling):
-                return player
+        exact = players.find_by_exact_name(connection, spelling)
+        return exact or players.find_by_name(connection, spelling)
+
+    # The name is tried as typed first, because today's rule may refuse or change an old one.
+    # A byte that is not UTF-8 is spelled out, since no database would take it.
+    typed = name.encode(errors="backslashreplace").decode()
+    if player := find(typed) or find(clean_name(name)):
+        return player
     raise CommandError(f"No player is called {name!r}.")
 
 

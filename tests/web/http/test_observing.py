@@ -13,15 +13,19 @@ def test_each_request_is_one_log_line_that_a_client_cannot_forge(sqlite_url):
             api.post("/games", headers={"X-Request-Id": "from-the-proxy.1"}),
             api.get("/games/a%0Ab%1B[31m?_token=hush", headers={"X-Request-Id": "two words"}),
             api.head("/health", headers={"X-Forwarded-For": b"a b\x9b"}),
+            api.post("/games", json={"min": 50.5}),
+            api.put("/games"),
         ]
-    first, second, third = (response.headers["x-request-id"] for response in responses)
+    first, second, third, *others = (response.headers["x-request-id"] for response in responses)
     assert first == "from-the-proxy.1"
-    assert re.findall(r"^\S+ \S+ INFO (.*) \d+\.\dms$", server.log, re.MULTILINE)[1:] == [
-        f"{first} 127.0.0.1 POST /games 201",
-        f"{second} 127.0.0.1 GET /games/a%0Ab%1B%5B31m 404",
-        f"{third} a%20b%C2%9B HEAD /health 200",
+    assert re.findall(r"^\S+ \S+ INFO (.*) \d+\.\dms(.*)$", server.log, re.MULTILINE)[1:] == [
+        (f"{first} 127.0.0.1 POST /games 201", ""),
+        (f"{second} 127.0.0.1 GET /games/a%0Ab%1B%5B31m 404", " game_not_found"),
+        (f"{third} a%20b%C2%9B HEAD /health 200", ""),
+        (f"{others[0]} 127.0.0.1 POST /games 422", " invalid_request"),
+        (f"{others[1]} 127.0.0.1 PUT /games 405", " method_not_allowed"),
     ]
-    assert len(server.log.splitlines()) == 3 + 4  # The three addresses, and the readiness check.
+    assert len(server.log.splitlines()) == 3 + 6  # The three addresses, and the readiness check.
 
 
 def test_metrics_count_by_route_template(serve, sqlite_url):

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from highlow.rules.game import Game
 from highlow.storage.games import GAMES, game_from
-from highlow.storage.tables import games, players
+from highlow.storage.tables import PLAYED_DAILY, PLAYED_RANKED, games, players
 
 
 def is_idle(since: datetime) -> ColumnElement[bool]:
@@ -17,10 +17,10 @@ def is_idle(since: datetime) -> ColumnElement[bool]:
 
 def find_idle(connection: Connection, since: datetime) -> tuple[Sequence[str], Sequence[str]]:
     """The ids of the idle games that count as a player's played games, and of the others."""
-    idle = select(games.c.id).where(is_idle(since))
+    idle, is_played = select(games.c.id).where(is_idle(since)), PLAYED_RANKED | PLAYED_DAILY
     return (
-        connection.scalars(idle.where(games.c.points.is_not(None))).all(),
-        connection.scalars(idle.where(games.c.points.is_(None))).all(),
+        connection.scalars(idle.where(is_played)).all(),
+        connection.scalars(idle.where(~is_played)).all(),
     )
 
 

@@ -115,7 +115,8 @@ class Observe:
             # The query is left out, because a token may stray into it.
             address = quote(scope["client"][0][:64], safe=":") if scope.get("client") else "-"
             line = request_id, address, scope["method"], quote(scope["path"][:200]), status
-            logger.info("%s %s %s %s %d %.1fms", *line, seconds * 1000)
+            ending = f" {code}" if (code := scope["state"].get("refusal_code")) else ""
+            logger.info("%s %s %s %s %d %.1fms%s", *line, seconds * 1000, ending)
             if self._metrics:
                 self._metrics.count(scope, status, seconds)
         return None
@@ -146,7 +147,7 @@ class CatchBugs:
             if scope["type"] != "http":
                 raise
             logger.exception("%s internal error", scope["state"]["request_id"])
-            await problem_response(InternalError())(scope, receive, send)
+            await problem_response(scope, InternalError())(scope, receive, send)
         return None
 
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from highlow import errors
 from highlow.errors import Fault, FaultCode, Refusal
@@ -72,7 +73,8 @@ class Problem(BaseModel):
         )
 
 
-def problem_response(refusal: Refusal) -> Response:
+def problem_response(scope: Scope, refusal: Refusal) -> Response:
+    scope["state"]["refusal_code"] = refusal.code  # The log's line ends with it.
     headers = dict(refusal.headers)
     if refusal.status == HTTPStatus.UNAUTHORIZED:
         error = ', error="invalid_token"' if isinstance(refusal, errors.InvalidToken) else ""
@@ -122,24 +124,26 @@ async def _on_refusal(request: Request, refusal: Refusal) -> Response:
     scheme = request.headers.get("authorization", "").lower().partition(" ")[0]
     if isinstance(refusal, errors.InvalidToken) and scheme == "basic":
         refusal = errors.InvalidToken(_BASIC)
-    return problem_response(refusal)
+    return problem_response(request.scope, refusal)
 
 
 async def _on_invalid_request(request: Request, error: RequestValidationError) -> Response:
-    return problem_response(_invalid_request(error.errors()))
+    return problem_response(request.scope, _invalid_request(error.errors()))
 
 
 async def _on_http_exception(request: Request, error: HTTPException) -> Response:
     status = HTTPStatus(error.status_code)
+    refusal: Refusal
     if status is HTTPStatus.METHOD_NOT_ALLOWED:
         allow = ", ".join(_allowed_methods(request))
         detail = f"This path takes only {allow}."
-        return problem_response(errors.MethodNotAllowed(detail, headers={"Allow": allow}))
-    if status is HTTPStatus.NOT_FOUND and error.detail == status.phrase:
-        return problem_response(errors.NotFound())
-    refusal = Refusal(str(error.detail), headers=error.headers)
-    refusal.status, refusal.code = status, status.name.lower()
-    return problem_response(refusal)
+        refusal = errors.MethodNotAllowed(detail, headers={"Allow": allow})
+    elif status is HTTPStatus.NOT_FOUND and error.detail == status.phrase:
+        refusal = errors.NotFound()
+    else:
+        refusal = Refusal(str(error.detail), headers=error.headers)
+        refusal.status, refusal.code = status, status.name.lower()
+    return problem_response(request.scope, refusal)
 
 
 def _allowed_methods(request: Request) -> list[str]:

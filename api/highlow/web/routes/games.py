@@ -145,7 +145,8 @@ async def take_hint(
     token: Token,
     context: Context,
 ) -> HintResult:
-    """Three a game: odd or even, then twice which half. Each adds one to the score."""
+    """Three a game: odd or even, then twice which half. Each adds one to the score. The daily
+    game has none."""
     outcome = await play.take_hint(context, game_id, token, body.hint_number)
     return HintResult.of_outcome(outcome, body.hint_number, context.now())
 
