@@ -6,15 +6,18 @@ from datetime import UTC, date, datetime, timedelta
 import httpx
 import pytest
 
+from highlow.rules.daily import daily_setup
 from highlow.terminal import daily
 from tests.support.api import ok
 from tests.support.processes import run
-from tests.support.terminal import failure, piped, proxy_to
+from tests.support.terminal import Terminal, failure, piped, proxy_to
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
 TITLE = "Daily 2026-12-28: 650 to 680, 5 attempts."
+THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square"
 WIN = "665\n657\n654\n655\n"
+UNKNOWN = {"field": "daily", "detail": "Is not known here.", "code": "unknown"}
 SHARE = "\nHighlow 2026-12-28 4/5\n🟩🟩❌🟩\n"
 
 
@@ -31,7 +34,10 @@ def sam(sqlite_api):
 
 
 def test_it_is_resumed_then_shared_and_then_only_shown(sam):
-    assert "no hints" in piped(*sam, "--daily", typed="665\nhint\n")
+    before, after = piped(*sam, "--daily", typed="665\nhint\n").split("Guess a number", 1)
+    assert THE_MIDDLE in before
+    assert "Type hint" not in before
+    assert "hint\nThe daily game has no hints.\n" in after
     assert "You have an unfinished daily game." in piped(*sam)
     resumed = piped(*sam, "--daily", typed="657\n654\n655\n")
     assert "Guessed so far: 665 too high." in resumed
@@ -40,7 +46,8 @@ def test_it_is_resumed_then_shared_and_then_only_shown(sam):
     assert "This game is already over." in shown
     for output in (resumed, shown):
         assert TITLE in output
-        assert f"{SHARE}\nYour streak: 1. Longest: 1." in output
+        assert f"{SHARE}\nYour streak: 1. Longest: 1. Played: 1. Won: 1." in output
+        assert THE_MIDDLE in output.partition("Attempts: 4")[2]
         assert "custom" not in output.lower()
 
 
@@ -68,6 +75,71 @@ def test_a_game_whose_day_has_passed_is_finished_with_todays_streak(sam, world):
     world.wait(days=3)
     output = piped(*sam, "--game", game_id, typed="657\n654\n655\n")
     assert f"{SHARE}\nYour streak: 0. Longest: 1." in output
+
+
+def play_days(sam, world, days):
+    """Win each day marked +, and leave each marked ? after one guess. Then it is the next day."""
+    for mark in days:
+        numbers = daily_setup(world.now.date()).numbers
+        world.secret = numbers[0]
+        piped(
+            *sam, "--daily", typed={"+": f"{numbers[0]}", "?": f"{numbers[1]}", "x": "quit"}[mark]
+        )
+        world.wait(days=1)
+    world.secret = daily_setup(world.now.date()).min
+
+
+@pytest.mark.parametrize(
+    ("days", "overdue", "streak"),
+    [("+++?", "2026-12-31", 3), ("+x+??", "2027-01-01", 1), ("+?+", "2026-12-29", 2)],
+)
+def test_a_streak_that_can_still_be_kept_is_named_with_its_game(sam, world, days, overdue, streak):
+    play_days(sam, world, days)
+    before, after = piped(*sam, "--daily", typed=f"{world.secret}\n").split("You won")
+    reminder = rf"game of {overdue} is unfinished. Winning it keeps your streak of (\d).*\n.* (\w+)"
+    assert int(re.search(reminder, before)[1]) == streak
+    assert int(re.search(reminder, after)[1]) == streak + 1
+    assert "Your streak: 0." not in piped(*sam, "--daily") + before
+    assert f"Daily {overdue}" in piped(*sam, "--game", re.search(reminder, after)[2])
+
+
+@pytest.mark.parametrize("days", ["?", "+x?", "+?x"])
+def test_an_unfinished_game_that_keeps_no_streak_is_not_said_to(sam, world, days):
+    play_days(sam, world, days)
+    assert "keeps your streak" not in piped(*sam, "--daily")
+
+
+def test_a_terminal_leads_to_the_overdue_game_and_asks_before_giving_up(sam, world):
+    # The real process reads its own clock, so it gets a zone in which it is about noon.
+    now = datetime.now(UTC)
+    world.now = now.replace(hour=12) - timedelta(days=4)
+    play_days(sam, world, "+++?")
+    terminal = Terminal(*sam, "--daily", TZ=f"NOON{now.hour - 12}")
+    terminal.answer("keeps your streak of 3 days.", "Go on with it?", with_="")
+    for typed, answer in (("give up", "n"), ("give up", "")):
+        terminal.answer("Guess a number", with_=typed)
+        terminal.answer("Giving up ends your streak of 3 days.", "[y/N]", with_=answer)
+    terminal.answer("Guess a number", with_=str(daily_setup(now.date() - timedelta(days=1)).min))
+    terminal.answer("Your streak: 4. Longest: 4. Played: 4. Won: 4.", "another game?", with_="y")
+    terminal.answer(f"Daily {now.date()}", "Guess a number", with_="quit")
+    terminal.answer("Giving up ends your streak of 4 days.", "[y/N]", with_="y")
+    terminal.hear("Your streak: 0. Longest: 4. Played: 5. Won: 4.")
+    assert terminal.end() == 0
+
+
+def test_a_server_with_no_daily_history_still_shows_the_streak(sqlite_api):
+    def as_release_1_2(request, forward):
+        response = forward(request)
+        headers = {name: response.headers[name] for name in ("content-type", "x-request-id")}
+        answer = {key: value for key, value in response.json().items() if key != "daily"}
+        if "daily=" in request.path:
+            answer = {"code": "invalid_request", "detail": "", "errors": [UNKNOWN]}
+            headers["content-type"] = "application/problem+json"
+        return httpx.Response(response.status_code, headers=headers, json=answer)
+
+    with proxy_to(sqlite_api, as_release_1_2) as (url, _):
+        output = piped("--url", url, "--name", "Sam", "--daily", typed=WIN)
+    assert "Your streak: 1. Longest: 1.\n" in output
 
 
 def test_the_day_is_the_machines_own_and_the_marks_fit_its_encoding(sqlite_api, world):

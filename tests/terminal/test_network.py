@@ -179,7 +179,7 @@ def test_a_server_with_no_skill_and_short_pages_is_played_on(sqlite_api, world):
     def intercept(request, forward):
         request.path = request.path.replace("/skill", "/no/such/route")
         if request.path.startswith("/players/me/games"):
-            request.path += "&limit=1"
+            request.path = request.path.replace("&limit=100", "") + "&limit=1"
         return forward(request)
 
     with proxy_to(sqlite_api, intercept) as (url, _):

@@ -2,15 +2,37 @@
 
 import sys
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from highlow.errors import CommandError
 from highlow.terminal.client import ApiError, Client, Json
 from highlow.terminal.console import say
 
 DAILY = "daily"
+THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square"
 
 _PLAIN_MARKS = str.maketrans("🟩❌", "+x")
+_ONE_DAY = timedelta(days=1)
+
+
+class Streak(NamedTuple):
+    """The days won since the last one lost or missed, and the open games that they hang on."""
+
+    days: int
+    open_games: list[Json]
+
+    def __str__(self) -> str:
+        return f"your streak of {self.days} day{'' if self.days == 1 else 's'}"
+
+    @property
+    def overdue_game(self) -> Json:
+        """An earlier day's game that has to be won, or `None`."""
+        return next((game for game in self.open_games if game["day"] < str(today())), None)
+
+    @property
+    def reminder(self) -> str:
+        return f"Your game of {self.overdue_game['day']} is unfinished. Winning it keeps {self}."
 
 
 def today() -> date:
@@ -26,18 +48,53 @@ def start_daily(client: Client) -> Json:
     return _request_today(client.post)
 
 
-def show_share_and_streak(client: Client, share: str) -> None:
+def find_streak(client: Client) -> Streak:
+    """The server's own count stops at an unfinished game, though that can still be won."""
+    games = {game.get("day"): game for game in _list_daily_games(client)}
+    day = today() if str(today()) in games else today() - _ONE_DAY
+    streak, open_games = Streak(0, []), []
+    while (game := games.get(str(day))) and game["status"] in ("won", "in_progress"):
+        if game["status"] == "won":
+            streak = Streak(streak.days + 1, list(open_games))
+        else:
+            open_games.append(game)
+        day -= _ONE_DAY
+    return streak
+
+
+def show_share_and_streak(client: Client, share: str, resume_command: str) -> None:
+    text = f"{THE_MIDDLE} (🟩).\nAfter a slip, any best guess earns one.\n\nTo share:\n{share}"
     try:
-        share.encode(sys.stdout.encoding or "utf-8")
+        text.encode(sys.stdout.encoding or "utf-8")
     except UnicodeEncodeError:  # Both marks would be printed as the same question mark.
-        share = share.translate(_PLAIN_MARKS)
-    say("", "To share:", *share.splitlines(), "")
+        text = text.translate(_PLAIN_MARKS)
+    say("", *text.splitlines(), "")
     if client.token:
-        daily = _request_today(client.get)
-        say(f"Your streak: {daily['streak']}. Longest: {daily['longest_streak']}.", colour="bold")
+        _show_figures(client, resume_command)
     else:
         say("A guest has no streak. To keep one, play with --name.")
     say("Each midnight brings a new daily game.")
+
+
+def _show_figures(client: Client, resume_command: str) -> None:
+    daily, streak = _request_today(client.get), find_streak(client)
+    line = f"Your streak: {daily['streak'] or streak.days}. Longest: {daily['longest_streak']}."
+    if counts := client.get("/players/me/stats").get("daily"):  # An older server has none.
+        line += f" Played: {counts['played']}. Won: {counts['won']}."
+    say(line, colour="bold")
+    if game := streak.overdue_game:
+        say(streak.reminder, f"To go on with it: {resume_command} {game['id']}")
+
+
+def _list_daily_games(client: Client) -> list[Json]:
+    if not client.token:
+        return []
+    try:
+        return list(client.paginate("/players/me/games", daily="true", limit="100"))
+    except ApiError as error:
+        if "daily" in error.fields:  # An older server has no such filter.
+            return []
+        raise
 
 
 def _request_today(send: Callable[..., Json]) -> Json:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from highlow.terminal.client import ApiError, Client, Json, NetworkError
 from highlow.terminal.console import is_interactive, say
-from highlow.terminal.daily import is_daily, show_share_and_streak
+from highlow.terminal.daily import THE_MIDDLE, find_streak, is_daily, show_share_and_streak
 from highlow.terminal.prompts import Prompts, Quit
 
 CUSTOM = "custom"
@@ -24,12 +24,13 @@ def describe_attempts(setup: Json) -> str:
 
 
 class GameLoop:
-    def __init__(self, client: Client, prompts: Prompts, game: Json) -> None:
+    def __init__(self, client: Client, prompts: Prompts, game: Json, resume_command: str) -> None:
         self._client, self._prompts, self._game = client, prompts, game
+        self._resume_command = resume_command
         self._path = f"/games/{game['id']}"
         self._is_ranked = game["difficulty"] != CUSTOM
 
-    def run(self, resume_command: str) -> None:
+    def run(self) -> None:
         self._show_title()
         if is_over(self._game):
             player = self._game["player"]
@@ -44,14 +45,13 @@ class GameLoop:
             while not is_over(self._game):
                 self._take_turn()
         except Quit:
-            question = "Give up and see the number? If not, the game is kept."
-            if not is_interactive() or self._prompts.confirm(question, default=False):
-                self._move("give up")
+            if self._confirm_give_up("Give up and see the number? If not, the game is kept."):
+                self._give_up()
                 self._show_summary()
             raise
         finally:
             if not is_over(self._game):
-                say("To go on with this game:", f"  {resume_command} {self._game['id']}")
+                say("To go on with this game:", f"  {self._resume_command} {self._game['id']}")
         self._show_summary()
 
     def _show_title(self) -> None:
@@ -63,9 +63,11 @@ class GameLoop:
     def _introduce(self) -> None:
         game = self._game
         if is_daily(game):
-            say("This game has no hints, and no attempt to spare.")
+            say("This game has no hints, and no attempt to spare.", f"{THE_MIDDLE}.")
         elif not self._is_ranked:
             say("This game is not ranked.")
+        if game["hints_left"]:
+            say("Type hint for a clue, which adds one to your score.")
         if self._client.token and not game["player"] and (self._is_ranked or is_daily(game)):
             say("A guest started this game, so it does not count for you.")
         if guesses := game["guesses"]:
@@ -98,7 +100,8 @@ class GameLoop:
     def _move(self, typed: str) -> None:
         match typed.lower().split():
             case ["give", "up"] | ["give-up" | "giveup"]:
-                self._game = self._client.post(f"{self._path}/give-up")
+                if not is_daily(self._game) or self._confirm_give_up("Give up the daily game?"):
+                    self._give_up()
             case ["hint"]:
                 number = len(self._game["hints"]) + 1  # With its number, a hint is safe to resend.
                 answer = self._client.post(f"{self._path}/hints", hint_number=number)
@@ -108,6 +111,18 @@ class GameLoop:
                 answer = self._client.post(f"{self._path}/guesses", guess=typed)
                 self._game = answer["game"]
                 say(answer["message"], colour=_COLOURS.get(answer["result"]), wrap=True)
+
+    def _confirm_give_up(self, question: str) -> bool:
+        if not is_interactive():
+            return True
+        if is_daily(self._game):
+            streak = find_streak(self._client)
+            if any(game["id"] == self._game["id"] for game in streak.open_games):
+                say(f"Giving up ends {streak}.", colour="yellow")
+        return self._prompts.confirm(question, default=False)
+
+    def _give_up(self) -> None:
+        self._game = self._client.post(f"{self._path}/give-up")
 
     def _show_summary(self) -> None:
         self._show_result("You")
@@ -150,7 +165,7 @@ class GameLoop:
         review = self._client.get(f"{self._path}/review")
         _show_moves(review["moves"])
         if is_daily(self._game):
-            show_share_and_streak(self._client, review["share"])
+            show_share_and_streak(self._client, review["share"], self._resume_command)
 
 
 def _show_moves(moves: list[Json]) -> None:

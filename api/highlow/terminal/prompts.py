@@ -7,7 +7,7 @@ from highlow.terminal.console import read_line, say
 _HELP = """\
 In a game:
   a number      Guess it. A mistyped or repeated guess costs nothing.
-  hint          Take a clue. It adds to your score, but uses no attempt.
+  hint          Take a clue, for a point but no attempt. The daily game has none.
   give up       End the game and see the number.
 At any prompt:
   scores        Show the leaderboards. For another difficulty: scores hard

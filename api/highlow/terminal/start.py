@@ -9,15 +9,15 @@ from highlow.errors import CommandError, HighlowError
 from highlow.terminal.account import Account
 from highlow.terminal.client import ApiError, Client, Json, aliases, format_url, parse_url
 from highlow.terminal.console import is_interactive, printable, say, set_up_input
-from highlow.terminal.daily import DAILY, is_daily, start_daily
+from highlow.terminal.daily import DAILY, find_streak, is_daily, start_daily
 from highlow.terminal.game import CUSTOM, GameLoop, describe_attempts, is_over
 from highlow.terminal.prompts import Prompts, Quit
 
 _WELCOME = """\
 Welcome to Highlow!
 I think of a number, and tell you whether each guess is too high or too low.
-Your score is your attempts plus your hints, and lower is better.
-Type hint for a clue, scores for the leaderboards, help, or quit."""
+Each attempt adds one to your score, and lower is better.
+Type scores for the leaderboards, help, or quit."""
 _CUSTOM_FIELDS = {"min": "Lowest number", "max": "Highest number", "max_attempts": "Attempts"}
 # A link is often pasted with the brackets, quotes or full stop of the sentence around it.
 _GAME_LINK = re.compile(r"""[\s"'(<]*(?:(\S+)#game=|#game=)?([0-9a-f]{32})\W*""", re.IGNORECASE)
@@ -84,7 +84,7 @@ def _play(
     say(*_WELCOME.splitlines(), f"You are playing as {player['name'] if player else guest}.")
     while True:
         game = game or menu.next_game(resume_command)
-        GameLoop(client, prompts, game).run(resume_command)
+        GameLoop(client, prompts, game, resume_command).run()
         say()
         question = "Play another game?" if is_daily(game) else "Play again?"
         if not prompts.confirm(question, default=False):
@@ -104,32 +104,38 @@ class Menu:
         self._declined_unfinished = False
 
     def next_game(self, resume_command: str) -> Json:
-        if self._preset == DAILY:
-            self._preset = None  # There is only one a day, so the next game comes from the menu.
-            return start_daily(self._client)
         if unfinished := self._offer_unfinished(resume_command):
             return unfinished
         choice = self._preset or self._ask_choice()
         if choice == CUSTOM:
             return self._start_custom()
         if choice == DAILY:
+            self._preset = None  # There is only one a day, so the next game comes from the menu.
             return start_daily(self._client)
         return self._client.post("/games", difficulty=choice)
 
     def _offer_unfinished(self, resume_command: str) -> Json:
         if self._declined_unfinished or not self._client.token:
             return None
-        games = self._client.paginate("/players/me/games", status="in_progress")
-        # A game with no move counts for nothing, so nothing is lost by leaving it.
-        if game := next((each for each in games if each["guesses"] or each["hints"]), None):
+        streak = find_streak(self._client)
+        if game := streak.overdue_game:
+            say("", streak.reminder)
+        elif self._preset != DAILY and (game := self._find_unfinished()):
             kind = DAILY if is_daily(game) else game["difficulty"]
             say("", f"You have an unfinished {kind} game.")
-            if not is_interactive():
-                say(f"To go on with it: {resume_command} {game['id']}")
-            elif self._prompts.confirm("Go on with it?", default=True):
-                return self._client.get(f"/games/{game['id']}")  # It may have moved on meanwhile.
-            self._declined_unfinished = True
+        else:
+            return None
+        if not is_interactive():
+            say(f"To go on with it: {resume_command} {game['id']}")
+        elif self._prompts.confirm("Go on with it?", default=True):
+            return self._client.get(f"/games/{game['id']}")  # It may have moved on meanwhile.
+        self._declined_unfinished = True
         return None
+
+    def _find_unfinished(self) -> Json:
+        games = self._client.paginate("/players/me/games", status="in_progress")
+        # A game with no move counts for nothing, so nothing is lost by leaving it.
+        return next((each for each in games if each["guesses"] or each["hints"]), None)
 
     def _ask_choice(self) -> str:
         say()
