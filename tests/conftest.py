@@ -71,8 +71,10 @@ def node_folder(program, tmp_path_factory):
 def browser(program):
     # The headless shell draws no windows, and so opens a page in a third of the time.
     path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    # Under this name a loopback server is plain HTTP, which localhost never counts as.
+    flags = ["--host-resolver-rules=MAP highlow.test 127.0.0.1", "--no-proxy-server"]
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path)
+        chromium = playwright.chromium.launch(executable_path=path, args=flags)
         yield chromium
         chromium.close()
 

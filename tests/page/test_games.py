@@ -168,7 +168,7 @@ def test_a_custom_game_is_set_up_from_the_menu(page, expected):
     expect(page.locator("#setup-note")).to_contain_text("without commas")
     fill(page, Highest="1000")
     press(page, "Start")
-    expect(page.locator("#headline")).to_have_text("-10 to 1,000")
+    expect(page.locator("#headline")).to_have_text("-10 to 1000")
     expect(page.locator("#attempts")).to_have_text("0 of 3")
 
 

@@ -99,10 +99,10 @@ def test_today_says_that_it_is_utc_and_when_it_ends(page, world):
 
 
 def test_numbers_are_separated_and_a_near_certainty_is_not_100_percent(page, sqlite_api):
-    for largest, attempts, chance in ((4096, 12, "99.98%"), (65536, 16, "over 99.99%")):
-        page.goto(f"/#game={sqlite_api.start(max=largest, max_attempts=attempts)['id']}")
+    for count, attempts, chance in (("4096", 12, "99.98%"), ("65,536", 16, "over 99.99%")):
+        page.goto(f"/#game={sqlite_api.start(max=2**attempts, max_attempts=attempts)['id']}")
         expect(page.locator("#outlook")).to_have_text(
-            f"{largest:,} numbers left. Chance with perfect play: {chance}."
+            f"{count} numbers left. Chance with perfect play: {chance}."
         )
     guess(page, 32768, "less than 32,768")
     expect(page.locator("#outlook")).to_contain_text("play: 100%.")

@@ -66,11 +66,12 @@ def tour(page, api, world):
     press(page, "Menu")
     expect(page.locator("#game-list li")).to_have_count(3)
     yield "menu"
-    world.secret = int(page.locator("#daily-setup").inner_text().split()[0].replace(",", ""))
+    world.secret = int(page.locator("#daily-setup").inner_text().split()[0])
     press(page, "Play today's game")
     yield "daily"
     press(page, "Give up", "Give up")
     expect(page.locator("#share")).to_be_visible()
+    expect(page.locator("#calendar .lost")).to_be_visible()
     yield "daily result"
     page.goto(f"/#game={api.start(api.sign_up('M' * 32))['id']}")
     expect(page.locator("#ownership bdi")).to_be_visible()
@@ -158,11 +159,8 @@ def test_the_focus_outlives_a_button_that_hides_itself(page, expected):
     expect(page.get_by_label("Your guess")).to_be_focused()
 
 
-def test_it_plays_on_plain_http_under_another_name(browser, program, sqlite_api, world):
-    rule = "--host-resolver-rules=MAP highlow.test 127.0.0.1"
-    path = program("chromium", "chromium-browser", "google-chrome")
-    with browser.browser_type.launch(executable_path=path, args=[rule, "--no-proxy-server"]) as it:
-        context = it.new_context(timezone_id="UTC")
+def test_it_plays_on_plain_http_under_another_name(browser, sqlite_api, world):
+    with browser.new_context(timezone_id="UTC") as context:
         context.clock.set_fixed_time(world.now)
         page = visit(context, sqlite_api.url.replace("127.0.0.1", "highlow.test"))
         assert page.evaluate("isSecureContext") is False

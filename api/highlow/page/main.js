@@ -7,7 +7,7 @@ import { refresh, refreshOnReturn, runAction, sync } from "./actions/sync.js";
 import { ignoreRepeats } from "./clicks.js";
 import { localDay } from "./selectors.js";
 import { setRenderer, state, update } from "./state.js";
-import { renderDaily } from "./views/daily.js";
+import { renderCountdown } from "./views/daily.js";
 import { byId, copyFrom } from "./views/dom.js";
 import { renderTimer } from "./views/game.js";
 import { renderPage } from "./views/page.js";
@@ -104,7 +104,7 @@ setRenderer(renderPage);
 let today = localDay();
 setInterval(() => {
   renderTimer(state);
-  renderDaily(state);
+  renderCountdown(state);
   if (today !== localDay()) refreshOnReturn(); // Midnight has brought a new daily game.
   today = localDay();
 }, 250);

@@ -1,7 +1,7 @@
 // Holds the page's state, and keeps storage and the address in step with it.
 // Actions change the state, and each change renders the whole page again.
 
-import { isMine, localDay } from "./selectors.js";
+import { isMine, isOver, localDay } from "./selectors.js";
 import { getItem, getJson, inMemory, setItem } from "./storage.js";
 
 const MAX_STORED_GAMES = 30;
@@ -10,6 +10,7 @@ const MAX_STORED_GAMES = 30;
 const ACCOUNT_DEFAULTS = {
   player: null,
   stats: null,
+  dailyStats: null,
   tokenRejected: false, // The server does not know the token, so the page plays as a guest.
   daily: null,
   games: null,
@@ -93,14 +94,14 @@ export function readAddress() {
   // A link pasted into a sentence picks up its punctuation.
   const id = location.hash.match(/^#game=([a-z\d]*)/i)?.[1].toLowerCase();
   if (id !== undefined) return { screen: "game", id };
-  // The history entry holds the game that was open, so that midnight does not take it away.
+  // The history entry holds the game that was open, which midnight leaves until it is over.
   if (/^#daily/i.test(location.hash)) return { screen: "daily", id: history.state?.id };
   const screen = ["custom", "friend"].find((name) => location.hash === `#${name}`) ?? "menu";
   return { screen, isNewVisit: history.state === null && state.screen === null };
 }
 
 export function navigate(screen, game = null, { replace = false } = {}) {
-  const isDaily = game?.day === localDay() && isMine(state, game);
+  const isDaily = game?.day && isMine(state, game) && (game.day === localDay() || !isOver(game));
   const hash = { menu: "", game: isDaily ? "#daily" : `#game=${game?.id}` }[screen] ?? `#${screen}`;
   history[replace ? "replaceState" : "pushState"]({ id: game?.id }, "", location.pathname + hash);
   const isSame = screen === state.screen && game?.id === state.game?.id;

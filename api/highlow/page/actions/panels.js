@@ -1,7 +1,14 @@
 // Loads the panels around the game, outside the queue, so that a move never waits for them.
 
 import { findDaily, findGame, request, requestList } from "../api.js";
-import { isForFriend, isOver, moveCount, storedGame } from "../selectors.js";
+import {
+  CALENDAR_DAYS,
+  isForFriend,
+  isOver,
+  moveCount,
+  openStreak,
+  storedGame,
+} from "../selectors.js";
 import { state, update } from "../state.js";
 import { showError } from "./errors.js";
 
@@ -26,7 +33,18 @@ const loadBoard = createLoader("board", ({ difficulty, ranking, period, rowLimit
     : requestList(`leaderboards/${difficulty}`, { period }, rowLimit),
 );
 
-const loadDaily = createLoader("daily", findDaily);
+const loadDaily = createLoader("daily", async ({ player }) => {
+  const daily = await findDaily();
+  if (!player) return daily;
+  const withGames = async (limit) => {
+    const { items, hasMore } = await requestList("players/me/games", { daily: true }, limit);
+    return { ...daily, games: items, hasMore };
+  };
+  // After a flight west, a player can have games for two days that are yet to come.
+  const recent = await withGames(CALENDAR_DAYS + 2);
+  return recent.hasMore && openStreak(recent).overdue ? withGames(Infinity) : recent;
+});
+
 const loadRecords = createLoader("records", () => request("GET", "best-scores"));
 
 const loadReview = createLoader("review", async ({ game, review }) => {

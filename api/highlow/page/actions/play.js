@@ -37,7 +37,7 @@ export function playDaily() {
     const daily = await findDaily();
     const game = daily.game ?? (await request("POST", "daily", { body: { day: daily.day } }));
     if (!isOver(game)) storeGame(game);
-    update({ daily: { ...daily, game } });
+    update({ daily: { ...state.daily, ...daily, game } });
     openGame(game);
     refresh();
   });

@@ -2,7 +2,7 @@
 // actions share one queue, so that a late answer never overwrites a newer one.
 
 import { findDaily, findGame, RequestError, request } from "../api.js";
-import { canMove, isRanked, moveCount } from "../selectors.js";
+import { canMove, isOver, isRanked, localDay, moveCount } from "../selectors.js";
 import {
   isStoredToken,
   navigate,
@@ -74,11 +74,11 @@ export async function loadPlayer() {
   const { token } = state;
   if (!token) return;
   try {
-    const { player, items } = await request("GET", "players/me/stats", { token });
+    const { player, items, daily } = await request("GET", "players/me/stats", { token });
     if (!isStoredToken(token)) return;
     const isNew = !state.player;
     if (state.tokenRejected) update({ tokenRejected: false, banner: null });
-    update({ player, stats: items });
+    update({ player, stats: items, dailyStats: daily });
     store({ name: player.name });
     const top = items.reduce((most, each) => (each.played > most.played ? each : most));
     if (isNew && !state.game && top.played) chooseBoard({ difficulty: top.difficulty });
@@ -93,7 +93,9 @@ async function followAddress() {
   const { screen, id, isNewVisit } = readAddress();
   const resumes = screen === "menu" && isNewVisit;
   const wanted = resumes ? state.storedGames.find(({ forFriend }) => !forFriend)?.id : id;
-  const game = wanted ? await findGame(wanted) : screen === "daily" && (await findDaily()).game;
+  let game = wanted && (await findGame(wanted));
+  const isStale = !game || (isOver(game) && game.day !== localDay());
+  if (screen === "daily" && isStale) game = (await findDaily()).game;
   if (location.hash !== hash) return; // The player has moved on, and another sync is due.
   if (game && (!resumes || canMove(state, game))) return openGame(game, { replace: true });
   navigate(["game", "daily"].includes(screen) ? "menu" : screen, null, { replace: true });

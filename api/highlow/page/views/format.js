@@ -3,7 +3,8 @@
 export const RESULTS = { too_high: "too high", too_low: "too low", correct: "correct" };
 
 export const capitalize = (word) => word[0].toUpperCase() + word.slice(1);
-export const number = (n) => n.toLocaleString("en");
+// A guess is typed with no comma, so a number below 10,000 is shown with none.
+export const number = (n) => n.toLocaleString("en", { useGrouping: "min2" });
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const range = ({ min, max }) => `${number(min)} to ${number(max)}`;
 
@@ -16,8 +17,8 @@ export const percent = (share) =>
   share.toLocaleString("en", { style: "percent", maximumSignificantDigits: share > 0.99 ? 4 : 3 });
 
 // A date with a time and no zone is read as local, so it is shown as the same date everywhere.
-export const date = (day) =>
-  new Date(`${day}T12:00`).toLocaleString("en", { month: "short", day: "numeric" });
+export const date = (day, parts = { month: "short", day: "numeric" }) =>
+  new Date(`${day}T12:00`).toLocaleString("en", parts);
 
 export const kindOf = ({ day, difficulty }) =>
   day ? `Daily, ${date(day)}` : capitalize(difficulty);

@@ -14,6 +14,7 @@ import * as format from "./format.js";
 import { renderLine } from "./line.js";
 
 const { count, number, range } = format;
+const THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square.";
 
 export function renderGame(state) {
   const { game, message } = state;
@@ -21,20 +22,23 @@ export function renderGame(state) {
   if (hasChanged("game", game?.id)) byId("guess").value = "";
   if (!game) return;
   const limit = game.max_attempts ? ` of ${number(game.max_attempts)}` : "";
-  const isLarge = Math.max(-game.min, game.max) > 999;
+  const isLarge = Math.max(-game.min, game.max) > 9999;
   const stats = isOver(game) && countsForSkill(state, game) && statsAt(state, game.difficulty);
   const share = textToShare(state);
+  const advice = game.day && canMove(state) && !game.attempts_used ? THE_MIDDLE : "";
   setContent({
     difficulty: format.kindOf(game),
     attempts: number(game.attempts_used) + limit,
     ...(isOver(game) ? ending(game) : outlook(game)),
     lowest: number(game.min),
     highest: number(game.max),
-    message: format.withCommas(message?.text ?? ""),
+    message: format.withCommas(message?.text ?? advice),
     "skill-after": Number.isInteger(stats?.skill) ? `Your skill is ${stats.skill} of 100.` : "",
     "guess-label": `Your guess, from ${range(game)}${isLarge ? ", without commas" : ""}`,
     hint: `Hint (${game.hints_left} left)`,
     again: isMine(state, game) && isRanked(game) ? "Play again" : "Play a new number",
+    squares:
+      game.day && isOver(game) ? `${THE_MIDDLE} After a slip, any best guess earns one.` : "",
     ownership: ownership(state, game),
     history: history(game),
     "share-copy": share,
