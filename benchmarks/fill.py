@@ -73,15 +73,21 @@ def fill(database_url: str, games: int, players: int) -> None:
             connection.exec_driver_sql("ANALYZE")  # As autovacuum would have, long ago.
 
 
-def add_daily_games(database_url: str) -> None:
-    """Give the veteran a streak of a year, in a database that has been migrated."""
-    now = datetime.now(UTC)
-    veteran, won = Player(player_id(VETERAN), "", now), []
-    for at in (now - timedelta(days=days) for days in range(1, 366)):
-        setup = daily_setup(at.date())
-        won.append(Game(random_id(), setup, setup.min, "", veteran, at).guess(setup.min, at))
-    with transaction(parse_url(database_url), writes=True) as connection:
-        add(connection, won)
+def add_daily_games(database_url: str, players: int) -> None:
+    """Give the veteran a streak of a year, and a fiftieth of all players one of a month.
+
+    The database must have been migrated.
+    """
+    url, now = parse_url(database_url), datetime.now(UTC)
+    with transaction(url, writes=True) as connection:
+        for ago in map(timedelta, range(365, 0, -1)):
+            at, setup = now - ago, daily_setup((now - ago).date())
+            numbers = range(VETERAN, players // 50 if ago <= PAST else VETERAN + 1)
+            regulars = (Player(player_id(number), "", now) for number in numbers)
+            started = (Game(random_id(), setup, setup.min, "", each, at) for each in regulars)
+            add(connection, [game.guess(setup.min, at) for game in started])
+        if not sqlite_file(url):
+            connection.exec_driver_sql("ANALYZE games")
 
 
 def _random_game(dice: random.Random, at: datetime, rare: bool) -> Game:

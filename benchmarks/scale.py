@@ -9,6 +9,7 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -75,6 +76,11 @@ class Visitor:
         call("GET /games?difficulty=custom", "rare difficulty")
         call("GET /games?player_id={id}", "one player", id=who)
         call("GET /games?player_id={id}&difficulty=easy", "one player and difficulty", id=who)
+        today = datetime.now(UTC).date()
+        for days, case in ((1, "yesterday"), (29, "an old day"), (300, "an old day with one game")):
+            call("GET /games?day={day}", case, day=today - timedelta(days=days))
+        of_the_veteran = {"id": player_id(VETERAN), "day": today - timedelta(days=29)}
+        call("GET /games?day={day}&player_id={id}", "the veteran's old day", **of_the_veteran)
         call("GET /games/{id}", id=self._dice.choice(self._old_games))
         call("GET /games/{id}/review", id=self._dice.choice(self._old_games))
         call("GET /leaderboards/easy")
@@ -86,6 +92,9 @@ class Visitor:
         call("GET /players/me", key=key)
         call("GET /players/me/games", key=key)
         call("GET /players/me/games?status=gave_up&difficulty=hard", "rare filter", key)
+        call("GET /players/me/games?daily=true", "daily", token(VETERAN + 1))
+        call("GET /players/me/games?daily=true", "daily, for the veteran", token(VETERAN))
+        call("GET /players/me/games?daily=false", "not daily, for the veteran", token(VETERAN))
         call("GET /players/{id}/stats", id=who)
         call("GET /players/{id}/stats", "for the veteran", id=player_id(VETERAN))
         call("GET /daily", key=key)
@@ -146,7 +155,7 @@ def measure(urls: list[str], games: int, rounds: int) -> None:
         for url, size in zip(urls, (games, 10 * games), strict=True):
             fill(url, size, size // 10)
             time_command(f"Migrating {size:,} games", "migrate", "--database-url", url)
-            add_daily_games(url)
+            add_daily_games(url, size // 10)
             server = stack.enter_context(running("highlow", url))
             client = stack.enter_context(
                 httpx.Client(base_url=server.url, trust_env=False, timeout=30)
