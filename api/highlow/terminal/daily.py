@@ -52,7 +52,8 @@ def find_streak(client: Client) -> Streak:
     """The server's own count stops at an unfinished game, though that can still be won."""
     games = {game.get("day"): game for game in _list_daily_games(client)}
     day = today() if str(today()) in games else today() - _ONE_DAY
-    streak, open_games = Streak(0, []), []
+    streak = Streak(0, [])
+    open_games: list[Json] = []
     while (game := games.get(str(day))) and game["status"] in ("won", "in_progress"):
         if game["status"] == "won":
             streak = Streak(streak.days + 1, list(open_games))
