@@ -29,7 +29,7 @@ class Guess(NamedTuple):
 
 
 class Hint(NamedTuple):
-    number: int
+    ordinal: int  # It is 1 for a game's first hint.
     kind: HintKind
     after_attempt: int
     after: range
@@ -53,9 +53,9 @@ def answer_guess(attempt: int, number: int, secret: int, remaining: range) -> Gu
     return Guess(attempt, number, result, remaining, after)
 
 
-def give_hint(number: int, after_attempt: int, secret: int, remaining: range) -> Hint:
+def give_hint(ordinal: int, after_attempt: int, secret: int, remaining: range) -> Hint:
     position, half = remaining.index(secret), len(remaining) // 2
-    if number == 1:
-        return Hint(number, HintKind.PARITY, after_attempt, remaining[position % 2 :: 2])
+    if ordinal == 1:
+        return Hint(ordinal, HintKind.PARITY, after_attempt, remaining[position % 2 :: 2])
     after = remaining[:half] if position < half else remaining[half:]
-    return Hint(number, HintKind.RANGE, after_attempt, after)
+    return Hint(ordinal, HintKind.RANGE, after_attempt, after)

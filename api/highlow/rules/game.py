@@ -83,17 +83,17 @@ class Game:
             raise GuessOutOfRange(self.setup.numbers)
         return self._after(number, now)
 
-    def take_hint(self, number: int | None, now: datetime) -> Self:
-        next_number = len(self.progress.hints) + 1
-        if number is not None and number < next_number:
+    def take_hint(self, ordinal: int | None, now: datetime) -> Self:
+        next_ordinal = len(self.progress.hints) + 1
+        if ordinal is not None and ordinal < next_ordinal:
             return self
         self.require_in_progress()
         if self.setup.day:
             raise NoHintLeft("The daily game has no hints.")
         if not self.hints_left:
             raise NoHintLeft
-        if number not in (None, next_number):
-            advice = f"Hints come in order, and the next is {next_number}."
+        if ordinal not in (None, next_ordinal):
+            advice = f"Hints come in order, and the next is {next_ordinal}."
             raise InvalidRequest(Fault("hint_number", "out_of_range", advice))
         return self._after("hint", now)
 

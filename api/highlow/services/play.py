@@ -53,9 +53,9 @@ async def guess(context: Context, game_id: str, token: str | None, number: int) 
 
 
 async def take_hint(
-    context: Context, game_id: str, token: str | None, number: int | None
+    context: Context, game_id: str, token: str | None, ordinal: int | None
 ) -> Outcome:
-    return await _move(context, game_id, token, lambda game, now: game.take_hint(number, now))
+    return await _move(context, game_id, token, lambda game, now: game.take_hint(ordinal, now))
 
 
 async def give_up(context: Context, game_id: str, token: str | None) -> Outcome:

@@ -33,11 +33,15 @@ async def by_best_score(
 
 
 async def by_skill(
-    context: Context, token: str | None, level: Difficulty, after: BoardPosition | None, limit: int
+    context: Context,
+    token: str | None,
+    difficulty: Difficulty,
+    after: BoardPosition | None,
+    limit: int,
 ) -> Standings[Skill]:
     return await context.database.read(
         lambda connection: skills.table.standings(
-            connection, level.value, find_caller(connection, token), after, limit
+            connection, difficulty.value, find_caller(connection, token), after, limit
         )
     )
 

@@ -28,10 +28,10 @@ table = BoardTable(
     tally_suffix="/skill",
 )
 
-_LEVEL = bindparam("level", type_=games.c.difficulty.type)
+_DIFFICULTY = bindparam("difficulty", type_=games.c.difficulty.type)
 _NEWEST_FIRST = (
     select(games.c.points)
-    .where(games.c.player_id == players.c.id, games.c.difficulty == _LEVEL, PLAYED_RANKED)
+    .where(games.c.player_id == players.c.id, games.c.difficulty == _DIFFICULTY, PLAYED_RANKED)
     .order_by(games.c.created_at.desc(), games.c.id.desc())
     .correlate(players)
 )
@@ -40,7 +40,7 @@ _LAST_GAMES = _NEWEST_FIRST.limit(GAMES_COUNTED).subquery()
 _INPUTS = select(
     players.c.id,
     select(skills.c.shortfall)
-    .where(skills.c.player_id == players.c.id, skills.c.difficulty == _LEVEL)
+    .where(skills.c.player_id == players.c.id, skills.c.difficulty == _DIFFICULTY)
     .scalar_subquery(),
     select(func.aggregate_strings(_LAST_GAMES.c.points, " ")).scalar_subquery(),
     _NEWEST_FIRST.where(games.c.status != "in_progress").limit(1).scalar_subquery().is_not(None),
@@ -54,15 +54,15 @@ def recompute(connection: Connection, changed: Iterable[tuple[Game, datetime]]) 
         if game.player and game.setup.is_ranked:
             times[game.setup.difficulty.value][game.player.id] = time
     old, new = [], []
-    for level, since in times.items():
-        inputs = connection.execute(_INPUTS, {"level": level, "players": list(since)})
+    for difficulty, since in times.items():
+        inputs = connection.execute(_INPUTS, {"difficulty": difficulty, "players": list(since)})
         for player_id, held, points, has_ended in inputs:
             shortfall = PERFECT - skill(map(Fraction, points.split())) if has_ended else None
             if shortfall == held:
                 continue
             if held is not None:
-                old.append(Place(player_id, level, held))
+                old.append(Place(player_id, difficulty, held))
             if shortfall is not None:
-                key = {"player_id": player_id, "difficulty": level}
+                key = {"player_id": player_id, "difficulty": difficulty}
                 new.append(key | {"shortfall": shortfall, "since": since[player_id]})
     table.replace(connection, old, new)

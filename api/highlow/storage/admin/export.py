@@ -42,10 +42,10 @@ def find_results(url: URL) -> list[Result]:
         .group_by(*games.c["player_id", "difficulty"])
         .subquery()
     )
-    same_level = (skills.c.player_id == players.c.id) & (skills.c.difficulty == sums.c.difficulty)
+    its_skill = (skills.c.player_id == players.c.id) & (skills.c.difficulty == sums.c.difficulty)
     query = (
         select(*players.c["id", "name"], sums, (PERFECT - skills.c.shortfall).label("skill"))
-        .select_from(players.outerjoin(sums).outerjoin(skills, same_level))
+        .select_from(players.outerjoin(sums).outerjoin(skills, its_skill))
         .order_by(players.c.name_key, sums.c.difficulty)
     )
     with transaction(url, writes=False) as connection:

@@ -46,7 +46,7 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
     standing = skill.Skill(
         _SAM, _EASY, skill.skill(filter(None, [skill.points(_WON)])), win.finished_at
     )
-    statistics = [Statistics(level, 0, 0, {}, None, None) for level in RANKED]
+    statistics = [Statistics(difficulty, 0, 0, {}, None, None) for difficulty in RANKED]
     statistics[0] = Statistics(_EASY, 1, 0, {win.score: 1}, win, standing)
     skills = Standings(Page([Ranked(1, standing)], None), Ranked(1, standing), 1)
     wins = Standings(Page([Ranked(1, win)], None), Ranked(1, win), 1)

@@ -69,7 +69,7 @@ class Hint(BaseModel):
     @classmethod
     def of(cls, hint: clues.Hint) -> Self:
         return cls(
-            hint_number=hint.number,
+            hint_number=hint.ordinal,
             kind=hint.kind,
             after_attempt=hint.after_attempt,
             remaining=Range.of(hint.after),
@@ -197,8 +197,8 @@ class HintResult(Hint):
     game: Game
 
     @classmethod
-    def of_outcome(cls, outcome: Outcome, number: int | None, now: datetime) -> Self:
-        hint = Hint.of(outcome.game.progress.hints[number - 1 if number else -1])
+    def of_outcome(cls, outcome: Outcome, ordinal: int | None, now: datetime) -> Self:
+        hint = Hint.of(outcome.game.progress.hints[ordinal - 1 if ordinal else -1])
         return cls(**dict(hint), counted=outcome.counted, game=Game.of(outcome.game, now))
 
 

@@ -54,8 +54,8 @@ class BestScores(BaseModel):
 
     @classmethod
     def of(cls, records: dict[Difficulty, Win]) -> Self:
-        best = {level: Score.of(win) for level, win in records.items()}
-        return cls(items=[BestScore(difficulty=level, best=best.get(level)) for level in RANKED])
+        best = {difficulty: Score.of(win) for difficulty, win in records.items()}
+        return cls(items=[BestScore(difficulty=each, best=best.get(each)) for each in RANKED])
 
 
 def _list_fields(
