@@ -10,7 +10,7 @@ from sqlalchemy import Engine, event
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import RANKED
-from highlow.services import play, upkeep
+from highlow.services import batch, upkeep
 from highlow.services.players import remove_step
 from highlow.storage import bests, games, players, skills
 from highlow.storage.admin.schema import migrate
@@ -88,8 +88,8 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
         with transaction(sqlite_url) as connection:
             players.add(connection, sam, "hash")
             games.add(connection, [game])
-            win = play._Move(lambda: now, "hash", game.id, lambda game, now: game.guess(70, now))
-            assert play._play(connection, [win], True)[0].honours == (True, True)
+            win = batch._Move(lambda: now, "hash", game.id, lambda game, now: game.guess(70, now))
+            assert batch._play(connection, [win], True)[0].honours == (True, True)
             skills.table.standings(connection, "easy", sam, position, 20)
             bests.table.standings(connection, "easy/all", sam, position, 20)
         upkeep.remove_game(parse_url(sqlite_url), game.id)
