@@ -33,8 +33,19 @@ def together(*calls):
     return asyncio.gather(*calls, return_exceptions=True)
 
 
-def start(context, token=None):
-    return play.start(context, token, "address", RANKED["easy"], None)
+async def start(context, token=None):
+    return (await play.start(context, token, "address", RANKED["easy"])).game
+
+
+def start_daily(context, token=None):
+    return play.start_daily(replace(context, pick_secret=min), token, "address", None)
+
+
+def transactions_of(context):
+    """A list that grows with each write transaction from now on."""
+    begun = []
+    event.listen(context.database._writing, "begin", begun.append)
+    return begun
 
 
 async def sign_up(context):
@@ -49,7 +60,7 @@ def test_each_answer_shows_the_game_as_its_own_move_left_it(database_url):
             play.give_up(context, game.id, None),
         )
         assert [each.game.moves for each in (first, repeat, second)] == [(1,), (1,), (1, 2)]
-        assert [each.counted for each in (first, repeat, win, win_again)] == [1, 0, 1, 0]
+        assert [each.is_new for each in (first, repeat, win, win_again)] == [1, 0, 1, 0]
         assert isinstance(late, GameOver)
         assert win.game == win_again.game == give_up.game == await games.get(context, game.id)
         assert win.honours == win_again.honours == (False, True)
@@ -87,6 +98,49 @@ def test_a_refusal_is_only_its_own_requests(database_url):
         assert outcome.game.moves == (await games.get(context, game.id)).moves == (4,)
 
     run(database_url, scenario)
+
+
+def test_a_crowd_that_is_refused_takes_one_transaction(database_url):
+    async def scenario(context):
+        game, begun = await start(context), transactions_of(context)
+        refusals = await together(
+            *(play.guess(context, token_hex(16), None, 1) for _ in range(50)),
+            *(play.guess(context, game.id, f"stale {each}", 1) for each in range(50)),
+        )
+        assert [*map(type, refusals)] == [GameNotFound] * 50 + [InvalidToken] * 50
+        assert len(begun) == 1
+
+    run(database_url, scenario)
+
+
+def test_daily_starts_share_a_batch_and_give_each_player_one_game(database_url):
+    async def scenario(context):
+        early, *tokens = [await sign_up(context) for _ in range(6)]
+        had, begun = (await start_daily(context, early)).game, transactions_of(context)
+        moved, resent, *outcomes = await together(
+            play.guess(context, had.id, early, had.setup.max),
+            start_daily(context, early),
+            *(start_daily(context, token) for token in [*tokens, None] * 2),
+        )
+        assert len(begun) == 1
+        assert (resent.game, resent.is_new) == (moved.game, False)
+        assert [each.is_new for each in outcomes] == [True] * 6 + [False] * 5 + [True]
+        assert [each.game for each in outcomes[:5]] == [each.game for each in outcomes[6:11]]
+        assert len({each.game.id for each in outcomes}) == 7
+
+    run(database_url, scenario)
+
+
+def test_a_daily_start_that_is_sent_again_is_not_new_when_its_batch_runs_twice(sqlite_url):
+    async def scenario(context):
+        token = await sign_up(context)
+        game = (await start_daily(context, token)).game
+        ended = await play.give_up(context, game.id, token)
+        buggy = replace(context, pick_secret=lambda _: 1 / 0)
+        resent, _ = await together(start_daily(context, token), start(buggy))
+        assert (resent.game, resent.is_new) == (ended.game, False)
+
+    run(sqlite_url, scenario)
 
 
 def test_a_batch_of_forty_wins_takes_no_more_statements_than_one_of_two(database_url):

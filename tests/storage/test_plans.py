@@ -2,7 +2,6 @@
 
 import re
 from datetime import UTC, date, datetime
-from functools import partial
 
 import pytest
 from sqlalchemy import Engine, event
@@ -54,7 +53,10 @@ def test_a_page_of_games_is_read_in_order_from_its_index(sqlite_url, by, filters
         (games.count_played, "games_results"),
         (games.daily_results, "games_daily"),
         (games.count_played_daily, "games_daily"),
-        (partial(games.find_daily, day=date(2026, 1, 1)), "games_daily"),
+        (
+            lambda connection, sam: games.find_daily(connection, [sam], [date(2026, 1, 1)]),
+            "games_daily",
+        ),
     ],
 )
 def test_statistics_and_daily_games_read_no_other_game(sqlite_url, query, index):
@@ -88,8 +90,10 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
         with transaction(sqlite_url) as connection:
             players.add(connection, sam, "hash")
             games.add(connection, [game])
-            win = batch._Move(lambda: now, "hash", game.id, lambda game, now: game.guess(70, now))
-            assert batch._play(connection, [win], True)[0].honours == (True, True)
+            win = batch._Request(
+                lambda _, it: it.guess(70, now), lambda: now, "hash", game.id, None
+            )
+            assert batch._run(connection, [win], True)[0].honours == (True, True)
             skills.table.standings(connection, "easy", sam, position, 20)
             bests.table.standings(connection, "easy/all", sam, position, 20)
         upkeep.remove_game(parse_url(sqlite_url), game.id)

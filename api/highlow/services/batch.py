@@ -1,102 +1,129 @@
-"""Starts and moves that arrive together share one transaction: load, decide, save."""
+"""Starts and moves that arrive together share one transaction: load, decide each, save."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from highlow.errors import GameNotFound, InvalidToken, NotYourGame, Refusal, TokenRequired
+from highlow.errors import Refusal
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Honours, Win
-from highlow.services.context import Clock
+from highlow.services.context import Clock, Context
+from highlow.services.identity import hash_token
 from highlow.storage import bests, games, players, records, skills
 from highlow.storage.engine import RunAlone
 
+Decide = Callable[[Player | None, Game | None], Game]
+
 
 class Outcome(NamedTuple):
-    """A game as a request left it. `counted` is false for a move that was made before."""
+    """A game as a request left it. `is_new` is false if that start or move was made before."""
 
     game: Game
-    counted: bool
+    is_new: bool
     honours: Honours = Honours()
 
 
-class _Start(NamedTuple):
+class _Request(NamedTuple):
+    decide: Decide
     clock: Clock
     token_hash: str | None
-    create: Callable[[Player | None], Game]
+    game_id: str | None
+    day: date | None
 
 
-class _Move(NamedTuple):
-    clock: Clock
-    token_hash: str | None
-    game_id: str
-    rule: Callable[[Game, datetime], Game]
+async def submit(
+    context: Context,
+    decide: Decide,
+    token: str | None,
+    *,
+    game_id: str | None = None,
+    day: date | None = None,
+) -> Outcome:
+    """Store what `decide` makes of the game with this id, or of the caller's game of this day."""
+    if game_id is None:
+        decide = cache(decide)  # A transaction can run twice, but a start spends its limit once.
+    token_hash = None if token is None else hash_token(token)
+    request = _Request(decide, context.now, token_hash, game_id, day)
+    return await context.database.write_in_batch(_run, request, [token_hash, game_id])
 
 
-def _play(
-    connection: Connection, requests: Sequence[_Start | _Move], skip_locked: bool
+def _run(
+    connection: Connection, requests: Sequence[_Request], skip_locked: bool
 ) -> list[Outcome | Exception]:
-    """Load what the requests need, apply the rules in their order of arrival, and save."""
-    hashes = {each.token_hash for each in requests if each.token_hash}
-    callers = players.lock_by_tokens(connection, hashes, skip_locked=skip_locked)
-    ids = {each.game_id for each in requests if isinstance(each, _Move)}
-    loaded = games.lock(connection, ids, skip_locked=skip_locked)
-    started: list[Game] = []
-    moved: dict[str, Game] = {}
+    batch = _Batch(connection, requests, skip_locked)
+    results = [batch.decide(request) for request in requests]
+    batch.save(requests[0].clock)
+    return batch.with_endings(results)
 
-    def apply(request: _Start | _Move) -> Outcome:
-        # A row that was not loaded may only be locked. Running alone waits for it, and finds out.
-        if isinstance(request, _Move) and request.game_id not in loaded:
-            raise RunAlone if skip_locked else GameNotFound
-        if request.token_hash and request.token_hash not in callers:
-            raise RunAlone if skip_locked else InvalidToken
-        caller = callers[request.token_hash] if request.token_hash else None
-        if isinstance(request, _Start):
-            started.append(request.create(caller))
-            return Outcome(started[-1], counted=True)
-        before = moved.get(request.game_id, loaded[request.game_id])
-        _require_owner(before, caller)
-        game = request.rule(before, request.clock())
-        if game is not before:
-            moved.pop(game.id, None)  # This keeps the games in the order of their last moves.
-            moved[game.id] = game
-        return Outcome(game, counted=game is not before)
 
-    results: list[Outcome | Exception] = []
-    for request in requests:
+class _Batch:
+    """The players and the games that some requests need, as the requests so far have left them."""
+
+    def __init__(
+        self, connection: Connection, requests: Sequence[_Request], skip_locked: bool
+    ) -> None:
+        self._connection = connection
+        hashes = {each.token_hash for each in requests if each.token_hash}
+        ids = {each.game_id for each in requests if each.game_id}
+        self._callers = players.lock_by_tokens(connection, hashes, skip_locked=skip_locked)
+        self._games = games.lock(connection, ids, skip_locked=skip_locked)
+        self._locked_elsewhere: set[str] = set()
+        if skip_locked:
+            self._locked_elsewhere |= players.existing(connection, hashes - self._callers.keys())
+            self._locked_elsewhere |= games.existing(connection, ids - self._games.keys())
+        # These need no lock of their own, since nobody adds or moves one without its player's.
+        days = {each.day for each in requests if each.day}
+        self._daily_ids: dict[tuple[str, date | None], str] = {}
+        for game in games.find_daily(connection, self._callers.values(), days):
+            self._keep(game)
+        self._started: list[Game] = []
+        self._moved: dict[str, Game] = {}
+
+    def decide(self, request: _Request) -> Outcome | Exception:
+        if not self._locked_elsewhere.isdisjoint((request.token_hash, request.game_id)):
+            return RunAlone()
+        caller = self._callers.get(request.token_hash or "")
+        game_id = request.game_id or (caller and self._daily_ids.get((caller.id, request.day)))
+        before = self._games.get(game_id or "")
         try:
-            results.append(apply(request))
-        except (Refusal, RunAlone) as error:
-            results.append(error)
+            game = request.decide(caller, before)
+        except Refusal as refusal:
+            return refusal
+        if before is None:
+            self._started.append(game)
+        elif game != before:
+            self._moved.pop(game.id, None)  # This keeps the games in the order of their last moves.
+            self._moved[game.id] = game
+        self._keep(game)
+        return Outcome(game, is_new=game != before)
 
-    games.add(connection, started)
-    saved = _save_moves(connection, list(moved.values()), requests[0].clock)
-    shown = [each.game for each in results if isinstance(each, Outcome)]
-    honours = bests.find_honours(connection, [game for game in shown if game.is_ranked_win])
-    for index, result in enumerate(results):
-        if isinstance(result, Outcome) and (game := result.game).is_over:
-            earned = honours.get(game.id, Honours())
-            results[index] = Outcome(saved.get(game.id, game), result.counted, earned)
-    return results
+    def save(self, clock: Clock) -> None:
+        """Store the games, and enter those that have ended wherever they rank."""
+        connection, moved = self._connection, list(self._moved.values())
+        games.add(connection, self._started)
+        records.enter(connection, [Win.of(game) for game in moved if game.is_ranked_win])
+        # An ending gets its time only now, so that of two equal wins the earlier has the record.
+        moved = [game.ended_at(clock()) if game.is_over else game for game in moved]
+        games.save(connection, moved)
+        skills.recompute(connection, [(game, at) for game in moved if (at := game.finished_at)])
+        bests.enter(connection, [Win.of(game) for game in moved if game.is_ranked_win])
+        self._games |= {game.id: game for game in moved}
 
+    def with_endings(self, results: list[Outcome | Exception]) -> list[Outcome | Exception]:
+        """The results, with each finished game as it was saved, and with its honours."""
+        shown = [each.game for each in results if isinstance(each, Outcome)]
+        honours = bests.find_honours(self._connection, [it for it in shown if it.is_ranked_win])
+        for index, result in enumerate(results):
+            if isinstance(result, Outcome) and (game := result.game).is_over:
+                earned = honours.get(game.id, Honours())
+                results[index] = Outcome(self._games[game.id], result.is_new, earned)
+        return results
 
-def _save_moves(connection: Connection, moved: list[Game], clock: Clock) -> dict[str, Game]:
-    """Store games, enter those that have ended wherever they rank, and return them as stored."""
-    records.enter(connection, [Win.of(game) for game in moved if game.is_ranked_win])
-    # An ending gets its time only now, so that of two equal wins the earlier has the record.
-    moved = [game.ended_at(clock()) if game.is_over else game for game in moved]
-    games.save(connection, moved)
-    skills.recompute(connection, [(game, game.finished_at) for game in moved if game.finished_at])
-    bests.enter(connection, [Win.of(game) for game in moved if game.is_ranked_win])
-    return {game.id: game for game in moved}
-
-
-def _require_owner(game: Game, caller: Player | None) -> None:
-    if game.player is not None:
-        if caller is None:
-            raise TokenRequired
-        if caller.id != game.player.id:
-            raise NotYourGame
+    def _keep(self, game: Game) -> None:
+        self._games[game.id] = game
+        if game.player and game.setup.day:
+            self._daily_ids[game.player.id, game.setup.day] = game.id

@@ -1,28 +1,47 @@
-"""Starting a game and making a move. These are the busy writes, so they go in batches."""
+"""Starting a game and making a move.
+
+Each hands `batch.submit` a function that decides the request. It is given the token's player and
+the game concerned, both locked, or `None` for one that does not exist. The game that it returns is
+stored.
+"""
 
 from collections.abc import Callable
-from datetime import datetime
-from functools import cache
+from datetime import date, datetime
 
 from sqlalchemy import Connection
 
-from highlow.errors import GameNotFound
+from highlow.errors import GameNotFound, InvalidToken, NotYourGame, TokenRequired
+from highlow.rules.daily import choose_day, daily_setup
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import Setup
-from highlow.services.batch import Outcome as Outcome
-from highlow.services.batch import _Move, _play, _require_owner, _Start
+from highlow.services import batch
+from highlow.services.batch import Outcome
 from highlow.services.context import Context
 from highlow.services.games import load
-from highlow.services.identity import could_be_id, find_caller, hash_token, random_id
+from highlow.services.identity import could_be_id, find_caller, random_id
 
 
 async def start(
-    context: Context, token: str | None, address: str, setup: Setup, secret: int | None
-) -> Game:
-    token_hash = None if token is None else hash_token(token)
-    request = _Start(context.now, token_hash, game_factory(context, address, setup, secret))
-    return (await context.database.write_in_batch(_play, request, [token_hash])).game
+    context: Context, token: str | None, address: str, setup: Setup, secret: int | None = None
+) -> Outcome:
+    """A new game, unless the caller is a player who has one for the setup's day already."""
+
+    def decide(caller: Player | None, days_game: Game | None) -> Game:
+        _require_known(token, caller)
+        if days_game:
+            return days_game
+        context.game_limit.spend(f"player {caller.id}" if caller else f"guest {address}")
+        number = context.pick_secret(setup.numbers) if secret is None else secret
+        return Game(random_id(), setup, number, random_id(), caller, context.now())
+
+    return await batch.submit(context, decide, token, day=setup.day)
+
+
+async def start_daily(
+    context: Context, token: str | None, address: str, day: date | None
+) -> Outcome:
+    return await start(context, token, address, daily_setup(choose_day(day, context.now())))
 
 
 async def guess(context: Context, game_id: str, token: str | None, number: int) -> Outcome:
@@ -50,25 +69,29 @@ async def require_turn(context: Context, game_id: str, token: str | None) -> Non
     await context.database.read(transaction)
 
 
-def game_factory(
-    context: Context, address: str, setup: Setup, secret: int | None
-) -> Callable[[Player | None], Game]:
-    """A function that makes one new game for its caller, within their rate limit."""
-
-    @cache  # A transaction can run twice, but must spend the limit only once.
-    def create(player: Player | None) -> Game:
-        context.game_limit.spend(f"player {player.id}" if player else f"guest {address}")
-        number = context.pick_secret(setup.numbers) if secret is None else secret
-        return Game(random_id(), setup, number, random_id(), player, context.now())
-
-    return create
-
-
 async def _move(
     context: Context, game_id: str, token: str | None, rule: Callable[[Game, datetime], Game]
 ) -> Outcome:
+    def decide(caller: Player | None, game: Game | None) -> Game:
+        if game is None:
+            raise GameNotFound
+        _require_known(token, caller)
+        _require_owner(game, caller)
+        return rule(game, context.now())
+
     if not could_be_id(game_id):
         raise GameNotFound
-    token_hash = None if token is None else hash_token(token)
-    request = _Move(context.now, token_hash, game_id, rule)
-    return await context.database.write_in_batch(_play, request, [token_hash, game_id])
+    return await batch.submit(context, decide, token, game_id=game_id)
+
+
+def _require_known(token: str | None, caller: Player | None) -> None:
+    if token is not None and caller is None:
+        raise InvalidToken
+
+
+def _require_owner(game: Game, caller: Player | None) -> None:
+    if game.player is not None:
+        if caller is None:
+            raise TokenRequired
+        if caller.id != game.player.id:
+            raise NotYourGame

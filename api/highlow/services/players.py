@@ -79,8 +79,8 @@ def change_name(connection: Connection, player: Player, typed_name: str) -> Play
 def remove_step(connection: Connection, player: Player, *, with_games: bool) -> bool:
     """Remove some of the games of a player whose row is locked, and the player with the last.
 
-    It returns whether the player is gone. A step is short, so that others need not wait, and it
-    leaves the data consistent, so that the work can stop after any step.
+    It returns whether the player is gone. A step is short, so that others need not wait. The
+    first takes the player off the boards. If the work stops, running it again finishes it.
     """
     game_ids = games.lock_oldest(connection, player, GAMES_PER_STEP)
     if with_games:

@@ -27,6 +27,10 @@ GAMES = select(
 
 # The busiest statements are built once, because building one takes longer than running it.
 _FIND = GAMES.where(games.c.id == bindparam("game_id"))
+_FIND_DAILY = GAMES.where(
+    games.c.player_id.in_(bindparam("players")), games.c.day.in_(bindparam("days"))
+)
+_EXISTING = select(games.c.id).where(games.c.id.in_(bindparam("ids")))
 # `key_share` gives FOR NO KEY UPDATE, under which a record may still refer to the game.
 _LOCK = {
     skip: GAMES.where(games.c.id.in_(bindparam("ids"))).with_for_update(
@@ -102,10 +106,17 @@ def find(connection: Connection, game_id: str) -> Game | None:
     return game_from(row) if row else None
 
 
-def find_daily(connection: Connection, player: Player, day: date) -> Game | None:
-    query = GAMES.where(games.c.player_id == player.id, games.c.day == day)
-    row = connection.execute(query).first()
-    return game_from(row) if row else None
+def find_daily(
+    connection: Connection, owners: Collection[Player], days: Collection[date]
+) -> list[Game]:
+    if not (owners and days):
+        return []
+    values = {"players": [each.id for each in owners], "days": list(days)}
+    return [game_from(row) for row in connection.execute(_FIND_DAILY, values)]
+
+
+def existing(connection: Connection, ids: Collection[str]) -> set[str]:
+    return set(connection.scalars(_EXISTING, {"ids": list(ids)})) if ids else set()
 
 
 def daily_results(connection: Connection, player: Player) -> dict[date, Status]:

@@ -43,6 +43,12 @@ def lock_by_tokens(
     return {row.token_hash: Player(row.id, row.name, row.created_at) for row in rows}
 
 
+def existing(connection: Connection, hashes: Collection[str]) -> set[str]:
+    """Those of these hashes that are of some player's token."""
+    rows = connection.execute(_BY_TOKENS, {"hashes": list(hashes)}) if hashes else ()
+    return {row.token_hash for row in rows}
+
+
 def add(connection: Connection, player: Player, token_hash: str) -> None:
     row = {"id": player.id, "created_at": player.created_at, "token_hash": token_hash}
     connection.execute(insert(players), row | _name_columns(player))

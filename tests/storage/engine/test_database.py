@@ -6,14 +6,12 @@ from datetime import UTC, datetime
 from threading import Event
 
 import pytest
-from sqlalchemy import bindparam, insert, select, text
+from sqlalchemy import insert, select, text
 from sqlalchemy.exc import CompileError, DBAPIError, IntegrityError
 
 from highlow.errors import NameTaken, StorageUnavailable
-from highlow.rules.game import Game
 from highlow.rules.players import Player
-from highlow.rules.setup import RANKED
-from highlow.storage import games, players, tables
+from highlow.storage import players, tables
 from highlow.storage.admin.schema import migrate
 from highlow.storage.engine import threads
 from highlow.storage.engine.batches import MAX_BATCH
@@ -248,26 +246,6 @@ def test_only_the_files_owner_checkpoints_it(sqlite_url, tmp_path, owns_file):
         assert ((tmp_path / "highlow.db").stat().st_size > MAX_WAL_BYTES) == owns_file
 
     run(sqlite_url, scenario)
-
-
-def test_a_statement_built_once_takes_more_columns_a_limit_and_returning(database_url):
-    async def scenario(database):
-        game = Game("g", RANKED["easy"], 70, "n", None, datetime.now(UTC))
-        await database.write(lambda connection: games.add(connection, [game]))
-
-        def work(connection):
-            games.save(connection, [game])
-            more = {"game_id": "g", "moves": [5], "nonce": "changed"}
-            connection.execute(games._UPDATE, more)
-            twice = games._FIND.where(tables.games.c.nonce != bindparam("game_id")).limit(1)
-            return (
-                connection.execute(twice, {"game_id": "g"}).one().nonce,
-                connection.scalar(games._UPDATE.returning(tables.games.c.secret), more),
-            )
-
-        assert await database.write(work) == ("changed", 70)
-
-    run(database_url, scenario)
 
 
 def test_a_write_stored_while_the_loop_stood_still_is_not_refused(database_url, monkeypatch):

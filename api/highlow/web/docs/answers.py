@@ -12,8 +12,8 @@ from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Honours, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
+from highlow.services.batch import Outcome
 from highlow.services.daily import Daily
-from highlow.services.play import Outcome
 from highlow.services.scores import PlayerStatistics
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.games import Page

@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Request, Response
 
 from highlow.errors import InvalidToken, RateLimited
-from highlow.services import daily
+from highlow.services import daily, play
 from highlow.web.dependencies import Address, Context, Token
 from highlow.web.docs import examples
 from highlow.web.http import BAD_BODY, LenientRoute, problems
+from highlow.web.routes.games import answer_start
 from highlow.web.schemas.games import Daily, Game
 from highlow.web.schemas.requests import DailyRequest
 
@@ -41,9 +42,5 @@ async def start_daily_game(
 ) -> Game:
     """A player has one game a day, so a resend is safe. A guest gets a new one each time. There
     are no hints, and just enough attempts for halving to win."""
-    game, is_new, _ = await daily.start(context, token, address, body.day)
-    if is_new:
-        response.headers["Location"] = f"{request.scope['root_path']}/games/{game.id}"
-    else:
-        response.status_code = 200
-    return Game.of(game, context.now())
+    outcome = await play.start_daily(context, token, address, body.day)
+    return answer_start(outcome, request, response, context.now())

@@ -1,6 +1,8 @@
 """Starting, playing, reading and listing games."""
 
+from datetime import datetime
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Query, Request, Response
 
@@ -17,6 +19,7 @@ from highlow.errors import (
 )
 from highlow.rules.setup import choose_setup
 from highlow.services import games, play
+from highlow.services.batch import Outcome
 from highlow.storage.games import Filters, GamePosition
 from highlow.web.dependencies import Address, Context, Token, resolve_me
 from highlow.web.docs import FIRST_STEPS, examples
@@ -57,9 +60,18 @@ async def create_game(
 ) -> Game:
     """With a token the game is that player's. Without, whoever knows its `id` can play it."""
     setup = choose_setup(**body.model_dump(exclude_none=True))
-    game = await play.start(context, token, address, setup, body.secret)
-    response.headers["Location"] = f"{request.scope['root_path']}/games/{game.id}"
-    return Game.of(game, context.now())
+    outcome = await play.start(context, token, address, setup, body.secret)
+    return answer_start(outcome, request, response, context.now())
+
+
+def answer_start(outcome: Outcome, request: Request, response: Response, now: datetime) -> Game:
+    """A new game keeps the route's 201, and gets a `Location`. Any other is a 200."""
+    game, is_new, _ = outcome
+    if is_new:
+        response.headers["Location"] = quote(f"{request.scope['root_path']}/games/{game.id}")
+    else:
+        response.status_code = 200
+    return Game.of(game, now)
 
 
 @router.get("/games", summary="List finished games", responses=problems(*BAD_TOKEN))

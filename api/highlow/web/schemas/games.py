@@ -13,7 +13,7 @@ from highlow.rules.daily import share_text
 from highlow.rules.review import Grade, GradedGuess, accuracy, review
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services import daily
-from highlow.services.play import Outcome
+from highlow.services.batch import Outcome
 from highlow.web.schemas.players import Player, Time
 
 Rounded = Annotated[float, AfterValidator(lambda value: float(f"{value:.4g}"))]
@@ -178,14 +178,14 @@ class GuessResult(BaseModel):
 
     @classmethod
     def of(cls, outcome: Outcome, number: int, now: datetime) -> Self:
-        game, counted, honours = outcome
+        game, is_new, honours = outcome
         guess = next(each for each in game.progress.guesses if each.number == number)
         wins = guess.result is clues.Result.CORRECT
         return cls(
             guess=number,
             result=guess.result,
-            counted=counted,
-            message=messages.describe_guess(game, guess, counted=counted),
+            counted=is_new,
+            message=messages.describe_guess(game, guess, counted=is_new),
             personal_best=wins and honours.personal_best,
             server_best=wins and honours.server_best,
             game=Game.of(game, now),
@@ -199,7 +199,7 @@ class HintResult(Hint):
     @classmethod
     def of_outcome(cls, outcome: Outcome, ordinal: int | None, now: datetime) -> Self:
         hint = Hint.of(outcome.game.progress.hints[ordinal - 1 if ordinal else -1])
-        return cls(**dict(hint), counted=outcome.counted, game=Game.of(outcome.game, now))
+        return cls(**dict(hint), counted=outcome.is_new, game=Game.of(outcome.game, now))
 
 
 class ReviewedGuess(BaseModel):
