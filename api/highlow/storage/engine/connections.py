@@ -26,7 +26,7 @@ class Timeouts(NamedTuple):
 
 # A request would rather get a 503 than wait. A command, or a server's start, has time.
 REQUEST_TIMEOUTS = Timeouts(lock=2, statement=5, transaction=6, connect=3)
-COMMAND_TIMEOUTS = Timeouts(lock=60, statement=3600, transaction=3600)
+COMMAND_TIMEOUTS = Timeouts(lock=60, statement=3600, transaction=86_400)
 
 MAX_WAL_BYTES = 4 * 1024 * 1024
 
@@ -43,6 +43,11 @@ _TOO_MANY_CONNECTIONS = re.compile("too many (connections|clients)|connection sl
 _WAIT_FOR_THE_DISK = (
     "SELECT set_config('synchronous_commit', 'on', true)"
     " WHERE current_setting('synchronous_commit') = 'off'"
+)
+# No other timeout runs in the middle of an `executemany`. PostgreSQL has this one from version 17.
+_TRANSACTION_TIMEOUT = (
+    "SELECT set_config('transaction_timeout', '{}s', true)"
+    " WHERE current_setting('transaction_timeout', true) IS NOT NULL"
 )
 
 
@@ -121,7 +126,7 @@ def _postgres(url: URL, timeouts: Timeouts, writes: bool, options: Any) -> tuple
     statements = [f"BEGIN ISOLATION LEVEL {level}"]
     statements += [f"SET LOCAL {name} = '{value}'" for name, value in settings.items()]
     if writes:
-        statements.append(_WAIT_FOR_THE_DISK)
+        statements += [_WAIT_FOR_THE_DISK, _TRANSACTION_TIMEOUT.format(timeouts.transaction)]
     return engine, "; ".join(statements)
 
 
