@@ -10,8 +10,11 @@ from pathlib import Path
 import openpyxl
 import pexpect
 import pytest
+from sqlalchemy import Engine, event
 
 from highlow.services.players import GAMES_PER_STEP
+from highlow.storage.admin.export import find_results
+from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import clone_game, execute, transaction
 from tests.support.processes import HIGHLOW, on, one_line_failure, wait_for
@@ -194,6 +197,21 @@ def test_players_are_listed_with_the_figures_of_their_statistics(api, world, dat
         f"{lee['id']}  李雷  -           0       0    -         -              -           -"
         "      0",
     ]
+
+
+def test_the_export_uses_no_syntax_that_the_oldest_sqlite_lacks(sqlite_api, sqlite_url):
+    statements = []
+
+    def trace(connection):
+        connection.connection.driver_connection.set_trace_callback(statements.append)
+
+    event.listen(Engine, "begin", trace)
+    try:
+        find_results(parse_url(sqlite_url))
+    finally:
+        event.remove(Engine, "begin", trace)
+    assert "GROUP BY" in statements[-2]
+    assert not re.search(r"FILTER|NULLS|OVER \(|(RIGHT|FULL).* JOIN", statements[-2])
 
 
 def test_the_csv_opens_in_excel_and_names_stay_text(sqlite_api, sqlite_url, tmp_path):

@@ -84,6 +84,16 @@ def test_no_route_operation_id_schema_field_or_code_is_gone(release):
     assert {each for each in new_demands if each[0] in released["paths"].get(each[1], ())} == set()
 
 
+@pytest.mark.parametrize("release", RELEASES, ids=lambda file: file.stem)
+def test_no_enum_has_gained_a_value_on_which_a_generated_client_would_fail(release):
+    def enums(document):
+        schemas = document["components"]["schemas"]
+        return {name: set(schema["enum"]) for name, schema in schemas.items() if "enum" in schema}
+
+    released, current = enums(json.loads(release.read_text())), enums(OPENAPI)
+    assert released == {name: current[name] for name in released}
+
+
 @pytest.mark.parametrize(("name", "flags"), COMMANDS.items())
 def test_no_command_or_flag_is_gone(name, flags):
     command = typer.main.get_command(app)

@@ -9,7 +9,14 @@ from secrets import token_hex
 import pytest
 from sqlalchemy import event
 
-from highlow.errors import GameNotFound, GameOver, InvalidToken, NotYourGame, RateLimited
+from highlow.errors import (
+    GameNotFound,
+    GameOver,
+    InvalidToken,
+    NotYourGame,
+    RateLimited,
+    StorageUnavailable,
+)
 from highlow.rules.setup import RANKED
 from highlow.services import games, play, players, scores
 from highlow.services.context import Context, utc_now
@@ -182,18 +189,41 @@ def test_a_bug_fails_its_own_request_and_the_others_spend_their_limit_once(datab
     run(database_url, scenario)
 
 
-@pytest.mark.parametrize("table", ["games", "players"])
-def test_a_locked_row_holds_up_only_the_requests_that_need_it(postgres_url, table):
+def test_a_locked_game_holds_up_only_the_moves_in_it(postgres_url):
     async def scenario(context):
-        token = await sign_up(context)
-        held, free = await start(context, token), await start(context)
+        held, free = await start(context), await start(context)
         with transaction(postgres_url) as connection:
-            row = held.id if table == "games" else held.player.id
-            connection.exec_driver_sql(f"SELECT 1 FROM {table} WHERE id = '{row}' FOR UPDATE")
-            waiting = together(*(play.guess(context, held.id, token, each) for each in range(1, 9)))
-            await asyncio.gather(play.guess(context, free.id, None, 70), sign_up(context))
+            connection.exec_driver_sql(f"SELECT 1 FROM games WHERE id = '{held.id}' FOR UPDATE")
+            waiting = together(*(play.guess(context, held.id, None, each) for each in range(1, 9)))
+            await play.guess(context, free.id, None, 70)
+            await sign_up(context)
             assert not waiting.done()
         assert [each.game.attempts_used for each in await waiting] == [*range(1, 9)]
+
+    run(postgres_url, scenario)
+
+
+PLAYERS_WRITES = {
+    "move": lambda context, token, game: play.guess(context, game.id, token, 1),
+    "start": lambda context, token, _: start(context, token),
+    "rename": lambda context, token, _: players.rename(context, token, "Sam"),
+    "new token": lambda context, token, _: players.replace_token(context, token),
+    "leave": lambda context, token, _: players.leave(context, token),
+}
+
+
+@pytest.mark.parametrize("write", PLAYERS_WRITES)
+def test_a_locked_player_holds_up_only_their_own_writes(postgres_url, write):
+    async def scenario(context):
+        token, free = await sign_up(context), await start(context)
+        theirs = [await start(context, token) for _ in range(8)]
+        with transaction(postgres_url) as connection:
+            connection.exec_driver_sql("SELECT 1 FROM players FOR UPDATE")
+            waiting = together(*(PLAYERS_WRITES[write](context, token, game) for game in theirs))
+            await play.guess(context, free.id, None, 70)
+            await sign_up(context)
+            assert not waiting.done()
+        assert not any(isinstance(each, StorageUnavailable) for each in await waiting)
 
     run(postgres_url, scenario)
 

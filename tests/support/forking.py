@@ -48,6 +48,7 @@ class Forked:
 def _main(arguments, env, cwd, files):
     from highlow.cli.main import main
 
+    multiprocessing.process._parent_process = None  # A real command has no supervisor.
     os.environ.clear()
     os.environ.update(env)
     os.chdir(cwd or ".")

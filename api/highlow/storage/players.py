@@ -11,15 +11,12 @@ from highlow.storage.tables import players
 _PLAYERS = select(*players.c["id", "name", "created_at", "token_hash"])
 _BY_TOKENS = _PLAYERS.where(players.c.token_hash.in_(bindparam("hashes")))
 # While their row is locked, a player can do nothing else, and cannot be removed.
-_LOCK_BY_TOKENS = {
-    skip: _BY_TOKENS.order_by(players.c.id).with_for_update(key_share=True, skip_locked=skip)
-    for skip in (False, True)
-}
+_LOCK_BY_TOKENS = {skip: _BY_TOKENS.with_for_update(skip_locked=skip) for skip in (False, True)}
 
 
 def find(connection: Connection, player_id: str, *, lock: bool = False) -> Player | None:
     query = _PLAYERS.where(players.c.id == player_id)
-    return _first(connection, query.with_for_update(key_share=True) if lock else query)
+    return _first(connection, query.with_for_update() if lock else query)
 
 
 def find_by_name(connection: Connection, name: str) -> Player | None:

@@ -1,12 +1,13 @@
 import asyncio
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from threading import Event
 
+import psycopg
 import pytest
-from sqlalchemy import insert, select, text
+from sqlalchemy import Connection, insert, select, text
 from sqlalchemy.exc import CompileError, DBAPIError, IntegrityError
 
 from highlow.errors import NameTaken, StorageUnavailable
@@ -15,9 +16,11 @@ from highlow.storage import players, tables
 from highlow.storage.admin.schema import migrate
 from highlow.storage.engine import threads
 from highlow.storage.engine.batches import MAX_BATCH
-from highlow.storage.engine.connections import MAX_WAL_BYTES, REQUEST_TIMEOUTS
+from highlow.storage.engine.connections import MAX_WAL_BYTES, REQUEST_TIMEOUTS, open_engine
 from highlow.storage.engine.database import MAX_WAITING, Database
 from highlow.storage.engine.urls import parse_url
+from tests.support.backstage import execute
+from tests.support.relay import relayed
 
 
 def run(database_url, scenario, **timeouts):
@@ -148,6 +151,92 @@ def test_a_late_job_takes_no_fresh_one_down_with_it(database_url, is_late_from_t
 
     began, holding, release = None, Event(), Event()
     run(database_url, scenario, transaction=2)
+
+
+def test_a_late_job_does_not_break_up_the_batch_of_those_behind_it(sqlite_url):
+    async def scenario(database):
+        def submit(deadline):
+            return database._batcher.submit(run_each, Connection.get_transaction, deadline)
+
+        late, *fresh = map(submit, (0, *[time.monotonic() + 60] * 2))
+        assert len(set(await asyncio.gather(*fresh))) == 1
+        assert late.exception().status == 503
+
+    run(sqlite_url, scenario)
+
+
+def test_late_work_is_not_begun(sqlite_url):
+    async def scenario(database):
+        begun = []
+        works = (lambda _: time.sleep(1.1), begun.append)
+        await asyncio.gather(*map(database.write, works), return_exceptions=True)
+        assert begun == []
+
+    run(sqlite_url, scenario, transaction=1)
+
+
+def test_a_write_that_is_cancelled_under_way_is_not_stored(sqlite_url):
+    async def scenario(database):
+        begun, cancelled = Event(), Event()
+        write = asyncio.create_task(
+            database.write(lambda each: (add("a")(each), begun.set(), cancelled.wait()))
+        )
+        await asyncio.to_thread(begun.wait)
+        write.cancel()
+        await asyncio.wait([write])
+        cancelled.set()
+        assert await database.write(names) == []
+
+    run(sqlite_url, scenario)
+
+
+def test_a_connection_that_is_lost_at_the_commit_is_not_tried_again(postgres_url):
+    def work(connection):
+        pids.append(connection.scalar(text("SELECT pg_backend_pid()")))
+        execute(postgres_url, "SELECT pg_terminate_backend(:pid, 5000)", pid=pids[-1])
+
+    async def scenario(database):
+        with pytest.raises(StorageUnavailable):
+            await database.write(work)
+        assert len(pids) == 1
+
+    pids = []
+    run(postgres_url, scenario)
+
+
+def test_a_slow_statement_and_a_slow_connection_each_have_a_limit(postgres_url):
+    async def scenario(database):
+        with pytest.raises(StorageUnavailable) as slow:
+            await database.read(lambda each: each.scalar(text("SELECT pg_sleep(3)")))
+        assert "statement timeout" in slow.value.cause
+        relay.awake.clear()
+        with pytest.raises(StorageUnavailable) as asleep:
+            await database.write(names)
+        assert "connection timeout" in asleep.value.cause
+
+    with relayed(postgres_url) as relay:
+        run(relay.url, scenario, statement=1, connect=2)
+
+
+@pytest.mark.parametrize("in_executemany", [False, True])
+def test_postgresql_takes_a_frozen_servers_locks_back(postgres_url, in_executemany):
+    def freeze():
+        yield ()
+        with psycopg.connect(postgres_url, options="-c lock_timeout=3s") as other:
+            other.execute("LOCK TABLE players")
+        freed.append(True)
+
+    migrate(url := parse_url(postgres_url))
+    engine, freed = open_engine(url, REQUEST_TIMEOUTS._replace(transaction=1), writes=True), []
+    with suppress(psycopg.Error, StorageUnavailable), engine.begin() as connection:
+        add("a")(connection)
+        if in_executemany:
+            connection.connection.cursor().executemany("DELETE FROM players", freeze())
+        else:
+            list(freeze())
+    engine.dispose()
+    # The docs name this limit of older versions.
+    assert bool(freed) == (not in_executemany or engine.dialect.server_version_info >= (17,))
 
 
 def test_a_job_that_nobody_waits_for_is_dropped(sqlite_url):

@@ -37,6 +37,6 @@ def lock_with_players(
     """Lock these games' players, and then those of the games that meet the conditions."""
     these = games.c.id.in_(game_ids)
     owners = select(players.c.id).where(players.c.id.in_(select(games.c.player_id).where(these)))
-    connection.execute(owners.order_by(players.c.id).with_for_update(key_share=True)).all()
+    connection.execute(owners.order_by(players.c.id).with_for_update()).all()
     query = GAMES.where(these, *conditions).with_for_update(of=games, key_share=True)
     return [game_from(row) for row in connection.execute(query)]
