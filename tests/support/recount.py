@@ -42,6 +42,12 @@ def assert_easy_scores_add_up(api):
     assert api.skill_board()["total"] == len(rows)
 
 
+def assert_nothing_answered_is_lost(api, answered):
+    for game in answered.values():
+        assert api.read(game)["guesses"][: game["attempts_used"]] == game["guesses"]
+    assert_easy_scores_add_up(api)
+
+
 def skill_from(api, games, difficulty):
     """The skill that one player's games give as they stand. They are listed last started first."""
     played = [game for game in games if game["difficulty"] == difficulty and is_played(game)]

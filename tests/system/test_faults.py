@@ -15,14 +15,8 @@ from tests.support import impatient, postgres
 from tests.support.api import ok, refused
 from tests.support.backstage import execute, games_locked
 from tests.support.processes import Crowd, Server, wait_for
-from tests.support.recount import assert_easy_scores_add_up
+from tests.support.recount import assert_nothing_answered_is_lost
 from tests.support.sockets import GUESS, connect, guess_headers
-
-
-def assert_nothing_answered_is_lost(api, answered):
-    for game in answered.values():
-        assert api.read(game)["guesses"][: game["attempts_used"]] == game["guesses"]
-    assert_easy_scores_add_up(api)
 
 
 def test_ten_kills_under_load_lose_no_answered_guess_and_no_best_score(database_url):

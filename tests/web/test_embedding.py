@@ -2,21 +2,26 @@
 
 import asyncio
 import gc
+import re
 import subprocess
 import sys
 import threading
 from datetime import datetime
 from functools import partial
+from types import SimpleNamespace
+from unittest.mock import Mock
+from urllib.parse import quote
 
 import httpx
 import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
+from playwright.sync_api import expect
 
 from highlow import Settings, create_app
 from highlow.errors import CommandError
 from highlow.server.serve import serve_privately
-from highlow.storage.engine.sqlite_file import require_unowned
+from highlow.storage.engine.sqlite_file import require_unused
 from tests.support.api import Api, ok, refused
 from tests.support.docs import code_blocks
 from tests.support.processes import at_once, wait_for
@@ -92,6 +97,76 @@ def test_apps_that_nobody_closes_share_a_file_and_open_at_once(sqlite_url, tmp_p
     assert sum(each["server_best"] for each in results) == 2
 
 
+def test_both_forms_of_the_test_client_share_a_file_in_either_order(sqlite_url):
+    def new_client():
+        return TestClient(create_app(Settings(database_url=sqlite_url), pick_secret=lambda _: 70))
+
+    win(kept := new_client())
+    with new_client() as first, new_client() as second:
+        for client in (first, second, new_client(), kept):
+            assert not win(client)["server_best"]
+
+
+@pytest.mark.parametrize("prefix", ["/игра", "/a b"])
+def test_a_prefix_is_quoted_in_location(sqlite_url, prefix):
+    parent = FastAPI()
+    parent.mount(prefix, create_app(Settings(database_url=sqlite_url)))
+    client = TestClient(parent)
+    for path in ("/games", "/daily"):
+        response = client.post(prefix + path)
+        location = response.headers["location"]
+        assert location == f"{quote(prefix)}/games/{ok(response, 201)['id']}"
+        ok(client.get(location))
+
+
+@pytest.mark.parametrize(
+    ("prefix", "changes"),
+    [("/play", {"path": "/"}), ("/игра", {"raw_path": None})],
+    ids=["like Litestar", "like Werkzeug"],
+)
+def test_the_page_works_where_a_host_passes_it_on_with_no_slash(
+    sqlite_url, browser, prefix, changes
+):
+    app = create_app(Settings(database_url=sqlite_url))
+
+    async def host(scope, receive, send):
+        is_page = scope.get("path") == prefix
+        await app(scope | {"root_path": prefix} | (changes if is_page else {}), receive, send)
+
+    with serve_privately(host) as url, browser.new_page() as page:
+        page.goto(f"{url}{prefix}?from=chat#custom")
+        page.get_by_role("button", name="Start").click()
+        page.wait_for_url(f"{url}{quote(prefix)}/#game=*")
+
+
+@pytest.mark.parametrize("error", [StopIteration, SystemExit])
+def test_any_error_of_a_hosts_own_function_is_a_500_and_stops_nothing(sqlite_url, error):
+    pick = Mock(side_effect=[70, error, error, 70])
+    client = TestClient(create_app(Settings(database_url=sqlite_url), pick_secret=pick))
+    assert [client.post("/games").status_code for _ in range(3)] == [201, 500, 201]
+
+
+FORK = """
+import os, sys
+from fastapi.testclient import TestClient
+from highlow import Settings, create_app
+client = TestClient(create_app(Settings(database_url=sys.argv[1])))
+for turn in ("before", "after"):
+    if not os.fork():
+        print("child", client.post("/games").status_code, flush=True)
+        sys.exit()
+    os.wait()
+    print("parent", client.post("/games").status_code, flush=True)
+"""
+
+
+def test_a_fork_works_before_the_first_request_and_is_named_after_it(database_url):
+    command = [sys.executable, "-c", FORK, database_url]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert result.stdout.splitlines() == ["child 201", "parent 201", "child 503", "parent 201"]
+    assert "was forked after the app's first request" in result.stderr
+
+
 def test_a_database_that_cannot_be_used_is_a_503_until_it_can(tmp_path, caplog):
     app = create_app(Settings(database_url=f"sqlite:///{tmp_path}/later/highlow.db"))
     with pytest.raises(CommandError, match="later does not exist"), TestClient(app):
@@ -104,7 +179,10 @@ def test_a_database_that_cannot_be_used_is_a_503_until_it_can(tmp_path, caplog):
 
 def test_an_app_that_is_dropped_gives_up_its_file_and_its_threads(sqlite_url, tmp_path):
     before = set(threading.enumerate())
-    ok(TestClient(create_app(Settings(database_url=sqlite_url))).post("/games"), 201)
+    client = TestClient(create_app(Settings(database_url=sqlite_url)))
+    ok(client.post("/games"), 201)
+    refused(client.get(f"/games/{'0' * 32}"), 404, "game_not_found")
+    del client
     assert set(threading.enumerate()) - before
 
     def is_cleared_up():
@@ -112,7 +190,7 @@ def test_an_app_that_is_dropped_gives_up_its_file_and_its_threads(sqlite_url, tm
         return not set(threading.enumerate()) - before
 
     wait_for(is_cleared_up)
-    require_unowned(tmp_path / "highlow.db")
+    require_unused(tmp_path / "highlow.db")
 
 
 def test_a_clock_may_be_in_any_zone_or_none(sqlite_url):
@@ -124,11 +202,28 @@ def test_a_clock_may_be_in_any_zone_or_none(sqlite_url):
 
 def test_the_guides_examples_run_and_exit_without_closing_the_app(tmp_path):
     def run(containing, ending):
-        (block,) = [each for each in code_blocks("docs/api.md", "python") if containing in each]
+        (block,) = [
+            each for each in code_blocks("docs/embedding.md", "python") if containing in each
+        ]
         command = [sys.executable, "-c", block + ending]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
 
     play = "from fastapi.testclient import TestClient\nprint(TestClient(app).post('/play/games'))"
-    assert "201" in run("app.mount(", play).stdout
+    assert "201" in run("sqlite:///games.db", play).stdout
     result = run("pick_secret", "import pathlib\ntest_a_ranked_win(pathlib.Path())")
     assert result.returncode == 0, result.stderr
+
+
+def test_a_host_with_its_own_login_hands_each_user_their_token(browser, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mount, login = code_blocks("docs/embedding.md", "python")[:2]
+    user = SimpleNamespace(highlow_token=None, save=Mock())
+    exec(mount + login, host := {"current_user": lambda: user})
+    with serve_privately(host["app"]) as url:
+        names = set()
+        for _ in ("at home", "at work"):
+            with browser.new_page() as page:
+                page.goto(f"{url}/open-highlow")
+                expect(page.locator("#who")).to_have_text(re.compile(r"\d$"))
+                names.add(page.locator("#who").inner_text())
+    assert (len(names), user.save.call_count) == (1, 1)

@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import uvicorn
@@ -23,6 +23,7 @@ from highlow.server.listening import address_of, listen, raise_file_limit
 from highlow.server.protocol import MAX_UNREAD_BYTES
 from highlow.settings import read_settings
 from highlow.storage.admin.schema import prepare_to_serve
+from highlow.storage.engine.sqlite_file import Claim, claim
 from highlow.storage.engine.urls import describe, parse_url, sqlite_file
 from highlow.web.app import create_app
 
@@ -49,14 +50,17 @@ UVICORN_OPTIONS: dict[str, Any] = {
 def serve(**flags: str | None) -> None:
     settings = read_settings(**flags)
     url = parse_url(settings.database_url)
-    if settings.workers > 1 and sqlite_file(url):
+    file = sqlite_file(url)
+    if settings.workers > 1 and file:
         raise CommandError(
             "SQLite takes one writer, so it is served by one worker. "
             "For more, use PostgreSQL: --database-url postgresql://user:password@host/database"
         )
     raise_file_limit()
-    with listen(settings.host, settings.port) as listeners:
-        prepare_to_serve(url, as_owner=True)
+    with listen(settings.host, settings.port) as listeners, ExitStack() as stack:
+        prepare_to_serve(url)
+        if file:
+            stack.callback(claim(file, Claim.SERVER).close)
         # Workers are new processes, which read their settings from the environment.
         for name in flags:
             os.environ[f"HIGHLOW_{name.upper()}"] = str(getattr(settings, name))

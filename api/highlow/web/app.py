@@ -2,6 +2,7 @@
 
 import secrets
 import weakref
+from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -13,7 +14,7 @@ from highlow.web.docs import openapi
 from highlow.web.http import LenientRoute
 from highlow.web.http.middleware import Metrics, middleware
 from highlow.web.http.problem_details import EXCEPTION_HANDLERS
-from highlow.web.lifespan import Lifespan
+from highlow.web.lifespan import Lifespan, open_context
 from highlow.web.pages import add_pages
 from highlow.web.routes import daily, games, health, players, scores
 
@@ -28,12 +29,11 @@ def create_app(
 ) -> FastAPI:
     """The ASGI app. It migrates and opens its database at a server's start, or else on first use.
 
-    With no settings it reads the environment. `serving=False` is for a private app that may
-    share its SQLite file with a real server, as in `highlow play`: it does not own the file, and
-    waits long for a lock. `migrate=False` is for a database that is known to be up to date.
+    With no settings it reads the environment. `serving=False` waits long for a lock, and gives no
+    quick 503. `migrate=False` is for a database that is known to be up to date.
     """
     settings = settings or read_settings()
-    lifespan = Lifespan(settings, clock, pick_secret, serving=serving, migrate=migrate)
+    lifespan = Lifespan(partial(open_context, settings, clock, pick_secret, serving, migrate))
     metrics = Metrics() if settings.metrics else None
     app = FastAPIOffline(
         title="Highlow",

@@ -1,7 +1,7 @@
 """Opening the database: when a server starts the app, or else when a request first needs it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
@@ -19,22 +19,33 @@ from highlow.storage.engine.connections import COMMAND_TIMEOUTS, REQUEST_TIMEOUT
 from highlow.storage.engine.urls import parse_url
 
 
+def open_context(
+    settings: Settings, clock: Clock, pick_secret: SecretPicker, serving: bool, migrate: bool
+) -> Context:
+    def now() -> datetime:
+        return clock().astimezone(UTC)
+
+    url = parse_url(settings.database_url)
+    if migrate:
+        prepare_to_serve(url)
+    game_limit = RateLimit(settings.game_rate_limit, "new games", now)
+    signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", now)
+    timeouts = REQUEST_TIMEOUTS if serving else COMMAND_TIMEOUTS
+    database = Database(url, timeouts, settings.database_connections)
+    return Context(database, now, pick_secret, game_limit, signup_limit)
+
+
 class Lifespan:
     """A mount or a test client sends an app no lifespan events, so it cannot rely on them."""
 
-    def __init__(
-        self, settings: Settings, clock: Clock, pick: SecretPicker, *, serving: bool, migrate: bool
-    ) -> None:
-        self._settings, self._clock, self._pick_secret = settings, clock, pick
-        self._serving, self._migrate = serving, migrate
+    def __init__(self, open_context: Callable[[], Context]) -> None:
+        self._open_context, self._lock = open_context, Lock()
         self._context: Context | None = None
         self._opening: Future[Context] | None = None
-        self._opener, self._lock = ThreadPoolExecutor(1), Lock()
 
     @asynccontextmanager
     async def __call__(self, _app: FastAPI) -> AsyncIterator[None]:
-        if self._context is None:
-            self._open(must_own=self._serving)
+        self._open()
         try:
             yield
         finally:
@@ -45,7 +56,7 @@ class Lifespan:
             return self._context
         with self._lock:  # Requests that come at once, even on other loops, share one attempt.
             if self._opening is None or self._opening.done():
-                self._opening = self._opener.submit(lambda: self._context or self._open())
+                self._opening = ThreadPoolExecutor(1).submit(self._open)
             opening = self._opening
         try:
             return await asyncio.shield(asyncio.wrap_future(opening))
@@ -57,24 +68,6 @@ class Lifespan:
         if context:
             context.database.close()
 
-    def _open(self, *, must_own: bool = False) -> Context:
-        url = parse_url(self._settings.database_url)
-        if self._migrate:
-            prepare_to_serve(url, as_owner=must_own)
-        timeouts = REQUEST_TIMEOUTS if self._serving else COMMAND_TIMEOUTS
-        database = Database(url, timeouts, self._settings.database_connections)
-        try:
-            if database.file and self._serving:
-                database.file.own()
-        except CommandError:
-            # An embedded app shares the file instead: its owner may be an earlier test's app.
-            if must_own:
-                database.close()
-                raise
-        game_limit = RateLimit(self._settings.game_rate_limit, "new games", self._now)
-        signup_limit = RateLimit(self._settings.signup_rate_limit, "sign-ups", self._now)
-        self._context = Context(database, self._now, self._pick_secret, game_limit, signup_limit)
+    def _open(self) -> Context:
+        self._context = self._context or self._open_context()
         return self._context
-
-    def _now(self) -> datetime:
-        return self._clock().astimezone(UTC)

@@ -2,10 +2,11 @@
 
 import mimetypes
 from pathlib import Path
+from urllib.parse import quote
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 _PLAY_PAGE = Path(__file__).parents[1] / "page"
@@ -25,12 +26,15 @@ def add_pages(app: FastAPI) -> None:
     app.mount("/static", StaticFiles(directory=_PLAY_PAGE))
 
 
-async def _play_page(_request: Request) -> HTMLResponse:
+async def _play_page(request: Request) -> Response:
+    # The page's links are relative, so they need the slash that some hosts pass on without.
+    if folder := request.scope["raw_path"].partition(b"?")[0].rpartition(b"/")[2]:
+        return RedirectResponse(f"./{folder.decode('latin-1')}/")
     return HTMLResponse(_PLAY_HTML, headers={"Content-Security-Policy": _POLICY})
 
 
 async def _swagger(request: Request) -> HTMLResponse:
-    root = request.scope["root_path"]
+    root = quote(request.scope["root_path"])
     page = get_swagger_ui_html(
         openapi_url=f"{root}/openapi.json",
         title="Highlow - Swagger UI",

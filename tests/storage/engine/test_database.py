@@ -1,5 +1,8 @@
 import asyncio
+import gc
 import time
+import types
+import weakref
 from collections import Counter
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -7,6 +10,7 @@ from threading import Event
 
 import psycopg
 import pytest
+from filelock import FileLock, Timeout
 from sqlalchemy import Connection, insert, select, text
 from sqlalchemy.exc import CompileError, DBAPIError, IntegrityError
 
@@ -20,6 +24,7 @@ from highlow.storage.engine.connections import MAX_WAL_BYTES, REQUEST_TIMEOUTS, 
 from highlow.storage.engine.database import MAX_WAITING, Database
 from highlow.storage.engine.urls import parse_url
 from tests.support.backstage import execute
+from tests.support.processes import wait_for
 from tests.support.relay import relayed
 
 
@@ -161,6 +166,43 @@ def test_a_late_job_does_not_break_up_the_batch_of_those_behind_it(sqlite_url):
         late, *fresh = map(submit, (0, *[time.monotonic() + 60] * 2))
         assert len(set(await asyncio.gather(*fresh))) == 1
         assert late.exception().status == 503
+
+    run(sqlite_url, scenario)
+
+
+def start_eagerly(loop, coroutine, **options):
+    """As `asyncio.eager_task_factory` does from Python 3.12, this takes the first step at once."""
+
+    @types.coroutine
+    def from_the_second_step(awaited):
+        yield awaited
+        return (yield from coroutine)
+
+    async def go_on(awaited):
+        return await from_the_second_step(awaited)
+
+    return asyncio.Task(go_on(coroutine.send(None)), loop=loop, **options)
+
+
+def test_a_host_may_start_its_tasks_eagerly(sqlite_url):
+    async def scenario(database):
+        loop = asyncio.get_running_loop()
+        loop.set_task_factory(getattr(asyncio, "eager_task_factory", start_eagerly))
+        jobs = [batched(database, add(name)) for name in "abc"]
+        loop.set_task_factory(None)
+        assert await asyncio.wait_for(asyncio.gather(*jobs), 30) == [*"abc"]
+
+    run(sqlite_url, scenario)
+
+
+def test_an_idle_thread_keeps_nothing_of_a_refused_request(sqlite_url):
+    async def scenario(database):
+        with pytest.raises(NameTaken) as refused:
+            await database.write(add("a", NameTaken))
+        refusal = weakref.ref(refused.value)
+        del refused
+        await asyncio.sleep(0)  # The step in hand still holds its future.
+        await asyncio.to_thread(wait_for, lambda: (gc.collect(), refusal())[1] is None, 10)
 
     run(sqlite_url, scenario)
 
@@ -326,13 +368,26 @@ def test_sqlite_is_durable_and_no_connection_checkpoints_unasked(sqlite_url):
     run(sqlite_url, scenario)
 
 
-@pytest.mark.parametrize("owns_file", [True, False])
-def test_only_the_files_owner_checkpoints_it(sqlite_url, tmp_path, owns_file):
+def test_a_full_wal_is_checkpointed_only_under_the_checkpoint_lock(sqlite_url, tmp_path):
+    file, lock = tmp_path / "highlow.db", FileLock(tmp_path / "highlow.db.lock", blocking=False)
+
     async def scenario(database):
-        if owns_file:
-            database.file.own()
-        await database.write(add("x" * MAX_WAL_BYTES))
-        assert ((tmp_path / "highlow.db").stat().st_size > MAX_WAL_BYTES) == owns_file
+        def commit_and_try_the_lock(driver):
+            driver.commit()
+            with suppress(Timeout), lock:
+                unguarded_sizes.append(file.stat().st_size)
+
+        with lock:
+            await database.write(add("x" * MAX_WAL_BYTES))
+            await database.write(add("a"))
+        database._writing.dialect.do_commit, unguarded_sizes = commit_and_try_the_lock, []
+        assert file.stat().st_size < MAX_WAL_BYTES
+        await database.write(add("b"))
+        assert (unguarded_sizes, file.stat().st_size > MAX_WAL_BYTES) == ([], True)
+        await database.write(add("c"))
+        with lock:
+            pragma = text("PRAGMA wal_autocheckpoint")
+            assert await database.write(lambda each: each.scalar(pragma)) == 0
 
     run(sqlite_url, scenario)
 

@@ -3,14 +3,20 @@
 import os
 import sqlite3
 import subprocess
-import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
+from fastapi.testclient import TestClient
+from filelock import FileLock
 
+from highlow import Settings, create_app
+from highlow.storage.engine.connections import MAX_WAL_BYTES
+from tests.promises.test_formats import store_format
+from tests.support import host
 from tests.support.api import ok, refused
 from tests.support.backstage import clone_game, execute
 from tests.support.processes import HIGHLOW, Crowd, Server, on, one_line_failure, wait_for
+from tests.support.recount import assert_nothing_answered_is_lost
 
 
 @pytest.fixture
@@ -87,12 +93,50 @@ def test_a_second_server_is_refused_until_the_first_is_gone(sqlite_url, file, tm
         ok(second.api.guess(game, 5))
 
 
-def test_plain_uvicorn_with_two_workers_is_refused(tmp_path):
-    command = [sys.executable, "-m", "uvicorn", "--factory", "highlow:create_app", "--port=0"]
-    command += ["--workers=2", "--timeout-worker-healthcheck=15"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert "Another server is running" in result.stderr
-    assert "Traceback" not in result.stderr
+@pytest.mark.parametrize(("leaver", "stop"), [(0, "terminate"), (1, "terminate"), (0, "kill")])
+def test_hosts_overlap_and_stop_with_nothing_lost_and_the_wal_in_its_limit(
+    sqlite_url, file, leaver, stop
+):
+    def play(*hosts, then=lambda: None):
+        """Play on each until the WAL has been full once more."""
+        with ExitStack() as stack:
+            crowds = [stack.enter_context(Crowd(each.api, [None, sam])) for each in hosts]
+            checkpointed = file.stat().st_mtime_ns
+            wait_for(
+                lambda: sizes.append(wal.stat().st_size) or file.stat().st_mtime_ns > checkpointed
+            )
+            then()
+        for crowd in crowds:
+            assert crowd.failures == []
+            answered.update(crowd.games)
+
+    wal, sizes, answered = file.with_name("highlow.db-wal"), [], {}
+    with Server(sqlite_url, command=host.COMMAND) as old:
+        sam = old.api.sign_up()
+        with Server(sqlite_url, command=host.COMMAND) as new:
+            play(new)  # The old one is still there, but has no traffic.
+            leaving, staying = (new, old) if leaver else (old, new)
+            play(old, new, then=getattr(leaving.process, stop))
+            play(staying)
+            staying.process.kill()
+    assert max(sizes) < 1.5 * MAX_WAL_BYTES
+    with Server(sqlite_url) as server:
+        assert_nothing_answered_is_lost(server.api, answered)
+    assert execute(sqlite_url, "PRAGMA integrity_check") == ["ok"]
+
+
+@pytest.mark.parametrize("running", ["an idle app", "a server of release 1.2"])
+def test_a_file_is_not_upgraded_under_a_running_server(sqlite_url, file, running):
+    store_format(sqlite_url, "0003")
+    settings = Settings(database_url=sqlite_url)
+    app = create_app(settings, migrate=False)
+    with TestClient(app) if running == "an idle app" else FileLock(f"{file}.lock"):
+        for command in (["serve", "--port", 0], ["migrate"], ["play"]):
+            assert "Stop it before this upgrade" in one_line_failure(on(sqlite_url, *command))
+        newcomer = TestClient(create_app(settings))
+        refused(newcomer.post("/games"), 503, "storage_unavailable")
+        assert execute(sqlite_url, "SELECT * FROM alembic_version") == ["0003"]
+    ok(newcomer.post("/games"), 201)
 
 
 def test_a_backup_of_a_corrupt_database_says_so_and_leaves_no_file(sqlite_url, file, tmp_path):

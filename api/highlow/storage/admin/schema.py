@@ -17,19 +17,17 @@ from sqlalchemy.exc import DBAPIError
 from highlow.errors import CommandError, StorageUnavailable
 from highlow.storage.engine import Lock, take_lock
 from highlow.storage.engine.connections import COMMAND_TIMEOUTS, transaction
-from highlow.storage.engine.sqlite_file import require_unowned, require_writable
+from highlow.storage.engine.sqlite_file import require_unused, require_writable
 from highlow.storage.engine.urls import describe, sqlite_file
 
 # Alembic keeps its state in globals, so two apps in one process must take turns to migrate.
 _ALEMBIC_IN_USE = ThreadLock()
 
 
-def prepare_to_serve(url: URL, *, as_owner: bool) -> None:
+def prepare_to_serve(url: URL) -> None:
     """Refuse a database on which games could not be played, and migrate any other."""
     if file := sqlite_file(url):
         require_writable(file)
-        if as_owner:
-            require_unowned(file)
     else:
         require_unicode(url)
     migrate(url)
@@ -47,11 +45,14 @@ def require_unicode(url: URL) -> None:
 
 def migrate(url: URL) -> None:
     """Create or upgrade the database in one transaction, however many processes try at once."""
+    file = sqlite_file(url)
     if not is_current(url):
         with _ALEMBIC_IN_USE, changing_schema(url) as connection:
             if not _is_current(url, connection):  # Another process may have been first.
+                if file and MigrationContext.configure(connection).get_current_revision():
+                    require_unused(file)
                 command.upgrade(alembic_config(connection), "head")
-    if file := sqlite_file(url):
+    if file:
         _switch_to_wal(file)
 
 

@@ -36,20 +36,25 @@ class Batcher:
     def __init__(self, thread: Threads) -> None:
         self._thread = thread
         # Each event loop has a queue of its own. A test client may start a loop for each request.
-        self._queues: dict[object, tuple[deque[_Job], asyncio.Task[None]]] = {}
+        self._queues: dict[object, deque[_Job]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()  # A loop holds its tasks only weakly.
 
     def submit(
         self, function: BatchFunction[Request, T], request: Request, deadline: float
     ) -> asyncio.Future[T]:
         loop = asyncio.get_running_loop()
-        if (key := (loop, function)) not in self._queues:
-            self._queues[key] = deque(), loop.create_task(self._drain(key, function))
-        job = _Job(request, deadline, loop.create_future())
-        self._queues[key][0].append(job)
+        key, job = (loop, function), _Job(request, deadline, loop.create_future())
+        if key in self._queues:
+            self._queues[key].append(job)
+        else:
+            # The queue comes first, because a host's task factory may start the task at once.
+            self._queues[key] = deque([job])
+            self._tasks.add(task := loop.create_task(self._drain(key, function)))
+            task.add_done_callback(self._tasks.discard)
         return job.answer
 
     async def _drain(self, key: object, function: BatchFunction[Any, Any]) -> None:
-        queue, _ = self._queues[key]
+        queue = self._queues[key]
         try:
             while queue:
                 if jobs := _take_batch(queue):

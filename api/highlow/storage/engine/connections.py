@@ -91,7 +91,7 @@ def set_pragmas(driver: sqlite3.Connection, _record: object = None) -> None:
     driver.execute("PRAGMA synchronous = FULL")  # A lower level may lose commits in a power cut.
     driver.execute("PRAGMA fullfsync = ON")  # Without it, macOS leaves them in the drive's cache.
     driver.execute("PRAGMA foreign_keys = ON")
-    driver.execute("PRAGMA wal_autocheckpoint = 0")  # Only one writer may: see `SqliteFile`.
+    driver.execute("PRAGMA wal_autocheckpoint = 0")  # `SqliteFile` says when to checkpoint.
     driver.execute(f"PRAGMA journal_size_limit = {MAX_WAL_BYTES}")  # The WAL shrinks back to this.
 
 

@@ -1,6 +1,7 @@
 """The three ways in which a request uses the database: a read, a write, or a place in a batch."""
 
 import asyncio
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
@@ -19,6 +20,9 @@ from highlow.storage.engine.urls import sqlite_file
 
 MAX_WAITING = 1024
 
+# A fork copies no thread, and SQLite cannot safely be opened again after one.
+_FORKED = "this process was forked after the app's first request. Use the app only after the fork"
+
 
 class Database:
     """A write returns only after its commit. Its function may run more than once.
@@ -32,7 +36,7 @@ class Database:
         self._reading = open_engine(url, timeouts, writes=False, connections=readers)
         self._writing = open_engine(url, timeouts, writes=True, connections=writers)
         self.file = SqliteFile(file, self._writing) if file else None
-        self._seconds = timeouts.transaction
+        self._seconds, self._pid = timeouts.transaction, os.getpid()
         self._readers = Threads(partial(self._connect, self._reading), readers)
         # Batches have one thread, and other writes the rest. With one connection they share it.
         connect = partial(self._connect, self._writing)
@@ -69,6 +73,8 @@ class Database:
             return await self._write_alone(alone, rows, deadline)
 
     def close(self) -> None:
+        if os.getpid() != self._pid:  # The connections are the parent's, which still needs them.
+            return
         for threads in (self._readers, self._batch_writer, self._writers):
             threads.close()
         self._reading.dispose()
@@ -95,6 +101,8 @@ class Database:
     @contextmanager
     def _admit(self, slots: Semaphore) -> Iterator[float]:
         """Refuse a request if too many are waiting, and otherwise give it its deadline."""
+        if os.getpid() != self._pid:
+            raise StorageUnavailable(_FORKED)
         if not slots.acquire(blocking=False):
             raise StorageUnavailable(f"{MAX_WAITING} requests are waiting already")
         try:

@@ -60,13 +60,20 @@ class Threads:
 
     def _work(self) -> None:
         while job := self._queue.get():
-            transaction, future = job
-            try:
-                result = transaction.run()
-            except Exception as error:
-                result = error
-            with suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
-                future.get_loop().call_soon_threadsafe(resolve, future, result)
+            _run_and_answer(*job)
+            del job  # An idle thread must not keep an exception alive, and with it the whole app.
+
+
+def _run_and_answer(transaction: "_Transaction[Any]", future: asyncio.Future[Any]) -> None:
+    try:
+        result = transaction.run()
+    except BaseException as error:
+        result = error
+        if isinstance(error, StopIteration) or not isinstance(error, Exception):
+            result = RuntimeError(f"a transaction raised {error!r}")  # No future can carry that.
+            result.__cause__ = error
+    with suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
+        future.get_loop().call_soon_threadsafe(resolve, future, result)
 
 
 def resolve(future: asyncio.Future[Any], result: object) -> None:

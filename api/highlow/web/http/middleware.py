@@ -176,6 +176,7 @@ class TidyRequest:
             **scope,
             "root_path": root_path,
             "path": root_path + (path.removesuffix("/") or "/"),
+            "raw_path": scope.get("raw_path") or quote(scope["path"]).encode(),  # It is optional.
             "method": "GET" if scope["method"] == "HEAD" else scope["method"],
         }
         try:
