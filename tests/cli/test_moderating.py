@@ -16,7 +16,7 @@ from highlow.services.players import GAMES_PER_STEP
 from highlow.storage.admin.export import find_results
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
-from tests.support.backstage import clone_game, execute, transaction
+from tests.support.backstage import WAITING_FOR_A_LOCK, clone_game, execute, transaction
 from tests.support.processes import HIGHLOW, on, one_line_failure, wait_for
 
 TWELVE = "1 2 3 4 5 6 7 8 9 10 11 12"
@@ -109,8 +109,7 @@ def test_ctrl_c_while_a_command_waits_for_a_lock_changes_nothing(api, database_u
     def is_waiting():
         if "sqlite" in database_url:  # SQLite sleeps between its tries.
             return "nanosleep" in Path(f"/proc/{process.pid}/wchan").read_text()
-        waiting = "FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
-        return execute(database_url, f"SELECT 1 {waiting} AND datname = current_database()")
+        return execute(database_url, WAITING_FOR_A_LOCK)
 
     sam = api.sign_up("Sam")
     command = [*HIGHLOW, "players", "new-token", "Sam", "--database-url", database_url]

@@ -26,13 +26,14 @@ from highlow.storage.admin.schema import migrate
 from highlow.storage.engine import Database, Lock, take_lock
 from highlow.storage.engine.connections import REQUEST_TIMEOUTS
 from highlow.storage.engine.urls import parse_url
-from tests.support.backstage import transaction
+from tests.support.backstage import WAITING_FOR_A_LOCK, execute, transaction
+from tests.support.processes import wait_for
 
 
-def run(database_url, scenario):
+def run(database_url, scenario, **timeouts):
     migrate(url := parse_url(database_url))
     no_limit = RateLimit(None, "", utc_now)
-    with closing(Database(url, REQUEST_TIMEOUTS)) as database:
+    with closing(Database(url, REQUEST_TIMEOUTS._replace(**timeouts))) as database:
         asyncio.run(scenario(Context(database, utc_now, lambda _: 70, no_limit, no_limit)))
 
 
@@ -189,18 +190,22 @@ def test_a_bug_fails_its_own_request_and_the_others_spend_their_limit_once(datab
     run(database_url, scenario)
 
 
+async def assert_others_go_on(context, postgres_url, free_game):
+    await asyncio.to_thread(wait_for, lambda: execute(postgres_url, WAITING_FOR_A_LOCK))
+    assert (await play.guess(context, free_game.id, None, 70)).is_new
+    assert await sign_up(context)
+
+
 def test_a_locked_game_holds_up_only_the_moves_in_it(postgres_url):
     async def scenario(context):
         held, free = await start(context), await start(context)
         with transaction(postgres_url) as connection:
             connection.exec_driver_sql(f"SELECT 1 FROM games WHERE id = '{held.id}' FOR UPDATE")
             waiting = together(*(play.guess(context, held.id, None, each) for each in range(1, 9)))
-            await play.guess(context, free.id, None, 70)
-            await sign_up(context)
-            assert not waiting.done()
+            await assert_others_go_on(context, postgres_url, free)
         assert [each.game.attempts_used for each in await waiting] == [*range(1, 9)]
 
-    run(postgres_url, scenario)
+    run(postgres_url, scenario, lock=60)
 
 
 PLAYERS_WRITES = {
@@ -220,12 +225,10 @@ def test_a_locked_player_holds_up_only_their_own_writes(postgres_url, write):
         with transaction(postgres_url) as connection:
             connection.exec_driver_sql("SELECT 1 FROM players FOR UPDATE")
             waiting = together(*(PLAYERS_WRITES[write](context, token, game) for game in theirs))
-            await play.guess(context, free.id, None, 70)
-            await sign_up(context)
-            assert not waiting.done()
+            await assert_others_go_on(context, postgres_url, free)
         assert not any(isinstance(each, StorageUnavailable) for each in await waiting)
 
-    run(postgres_url, scenario)
+    run(postgres_url, scenario, lock=60)
 
 
 def test_a_lock_on_the_scores_fails_only_the_request_that_needs_it(postgres_url):

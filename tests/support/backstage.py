@@ -9,6 +9,9 @@ from highlow.storage.engine import connections
 from highlow.storage.engine.urls import parse_url
 from highlow.storage.tables import games, metadata
 
+WAITING_FOR_A_LOCK = """SELECT 1 FROM pg_stat_activity
+    WHERE wait_event_type = 'Lock' AND datname = current_database()"""
+
 
 def transaction(database_url):
     return connections.transaction(parse_url(database_url), writes=True)

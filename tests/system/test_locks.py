@@ -17,12 +17,10 @@ from highlow.storage.admin import pruning
 from highlow.storage.engine import Lock, take_lock
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, refused
-from tests.support.backstage import execute, transaction
+from tests.support.backstage import WAITING_FOR_A_LOCK, execute, transaction
 from tests.support.processes import wait_for
 from tests.support.recount import assert_easy_scores_add_up
 
-WAITING = """SELECT 1 FROM pg_stat_activity
-    WHERE wait_event_type = 'Lock' AND datname = current_database()"""
 ADVISORY = """SELECT 1 FROM pg_locks JOIN pg_database ON database = pg_database.oid
     WHERE locktype = 'advisory' AND datname = current_database()"""
 
@@ -49,7 +47,7 @@ def begin(postgres_url):
 
         def begin(call, *arguments, **options):
             future = pool.submit(call, *arguments, **options)
-            wait_for(lambda: future.done() or watcher.execute(WAITING).fetchone())
+            wait_for(lambda: future.done() or watcher.execute(WAITING_FOR_A_LOCK).fetchone())
             return future
 
         yield begin

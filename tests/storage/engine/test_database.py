@@ -23,15 +23,15 @@ from highlow.storage.engine.batches import MAX_BATCH
 from highlow.storage.engine.connections import MAX_WAL_BYTES, REQUEST_TIMEOUTS, open_engine
 from highlow.storage.engine.database import MAX_WAITING, Database
 from highlow.storage.engine.urls import parse_url
-from tests.support.backstage import execute
+from tests.support.backstage import execute, transaction
 from tests.support.processes import wait_for
 from tests.support.relay import relayed
 
 
-def run(database_url, scenario, **timeouts):
+def run(database_url, scenario, run_loop=asyncio.run, **timeouts):
     migrate(url := parse_url(database_url))
     with closing(Database(url, REQUEST_TIMEOUTS._replace(**timeouts))) as database:
-        asyncio.run(scenario(database))
+        run_loop(scenario(database))
 
 
 def run_each(connection, works, _skip_locked):
@@ -205,6 +205,17 @@ def test_an_idle_thread_keeps_nothing_of_a_refused_request(sqlite_url):
         await asyncio.to_thread(wait_for, lambda: (gc.collect(), refusal())[1] is None, 10)
 
     run(sqlite_url, scenario)
+
+
+def test_a_write_waits_for_sqlites_lock_and_then_sees_what_was_stored(sqlite_url):
+    async def scenario(database):
+        with transaction(sqlite_url) as connection:
+            add("a")(connection)
+            write = asyncio.create_task(database.write(names))
+            await asyncio.wait([write], timeout=0.5)
+        assert await write == ["a"]
+
+    run(sqlite_url, scenario, lock=60)
 
 
 def test_late_work_is_not_begun(sqlite_url):
@@ -409,4 +420,5 @@ def test_a_write_stored_while_the_loop_stood_still_is_not_refused(database_url, 
         time.sleep(2.7)
         assert await write == "a"
 
-    run(database_url, scenario, transaction=2)
+    # Uvloop, which a server runs on, looks at its timers before its other threads' answers.
+    run(database_url, scenario, pytest.importorskip("uvloop").run, transaction=2)
