@@ -31,6 +31,7 @@ class Load:
     server: Server
     players: Path | None = None
     connections: int = 64
+    only: tuple[str, ...] = ()  # A path and a status, in place of whole games.
     rounds: list[dict[str, float]] = field(default_factory=list)
 
     def alone(self) -> "Load":
@@ -39,7 +40,7 @@ class Load:
     def measure(self, seconds: int) -> dict[str, float]:
         command = ["wrk", "-t1", f"-c{self.connections}", f"-d{seconds}s", "--timeout=30s"]
         command += ["-s", str(Path(__file__).with_name("play.lua")), self.server.url]
-        command += ["--", str(self.players)] if self.players else []
+        command += ["--", str(self.players or ""), *self.only]
         server_before, wrk_before = self.server.cpu_seconds(), _wrk_cpu_seconds()
         output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         self.server.wait_until_idle()  # Or its backlog would slow the next server down.
@@ -131,6 +132,21 @@ def choose_pairs(lineup: Lineup, kind: str, other_python: str | None) -> list[tu
     return pairs
 
 
+def pair_crowds(lineup: Lineup) -> list[tuple[Load, Load]]:
+    """Crowds that all send one kind of request, each against one that starts ranked games."""
+
+    def only(load: Load, name: str, *path_and_status: str) -> Load:
+        return Load(f"{load.name}, {name}", load.server, load.players, only=path_and_status)
+
+    both = lineup.loads("Highlow", "highlow")
+    pairs = [
+        (only(load, "daily starts", "/daily", "201"), only(load, "starts", "/games", "201"))
+        for load in both
+    ]
+    unknown = only(both[0], "moves in unknown games", f"/games/{'0' * 32}/guesses", "404")
+    return [*pairs, (unknown, pairs[0][1])]
+
+
 def watch_memory(folder: Path) -> bool:
     with running("highlow", f"sqlite:///{folder}/highlow.db") as server:
         load, requests, errors = Load("Highlow", server), 0.0, 0.0
@@ -151,6 +167,7 @@ def main() -> None:
     parser.add_argument(
         "--against", metavar="PYTHON", help="of another Highlow, in the rivals' place"
     )
+    parser.add_argument("--crowds", action="store_true", help="time daily starts and refusals")
     options = parser.parse_args()
     if not shutil.which("wrk"):
         sys.exit("The benchmark needs wrk (Debian: wrk).")
@@ -160,7 +177,11 @@ def main() -> None:
             if part == "memory":
                 clean = watch_memory(Path(folder))
             else:
-                pairs = choose_pairs(Lineup(stack, Path(folder), part), part, options.against)
+                lineup = Lineup(stack, Path(folder), part)
+                if options.crowds:
+                    pairs = pair_crowds(lineup)
+                else:
+                    pairs = choose_pairs(lineup, part, options.against)
                 clean = compare(pairs, options.rounds, options.seconds)
         if not clean:
             sys.exit("Some requests failed, so these figures mean little.")
