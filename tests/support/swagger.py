@@ -29,6 +29,7 @@ def take_first_steps(page):
         return [execute(page, block, body)[1] for _ in range(2)]
 
     sign_up, start, guess, board = (page.locator(".opblock").nth(each) for each in range(4))
+    page.once("dialog", lambda dialog: dialog.accept())
     player, refusal = execute_twice(sign_up, {"name": "Sam"})
     assert "token" not in refusal
     _, game = execute_twice(start)

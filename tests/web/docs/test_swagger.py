@@ -1,3 +1,5 @@
+from playwright.sync_api import expect
+
 from tests.support.api import OPENAPI
 from tests.support.swagger import execute, take_first_steps
 
@@ -8,6 +10,7 @@ def test_executing_every_write_twice_needs_no_copying_and_no_internet(browser, s
         page.on("request", lambda request: requests.append(request.url))
         page.goto(f"{sqlite_api.url}/docs")
         take_first_steps(page)
+        page.on("dialog", lambda dialog: dialog.accept())
         page.locator(".opblock-tag").first.click()  # Each open answer slows the page down.
         for block in page.locator(".opblock").all():
             summary = block.locator(".opblock-summary-description").inner_text()
@@ -24,15 +27,59 @@ def test_executing_every_write_twice_needs_no_copying_and_no_internet(browser, s
     assert [url for url in requests if not url.startswith(sqlite_api.url)] == []
 
 
-def test_a_reload_keeps_the_token_and_fetches_no_script_again(browser, sqlite_api):
+def route(page, operation_id):
+    return page.locator(f"[id$=-{operation_id}]").last
+
+
+def test_a_reload_keeps_the_token_and_the_game_and_fetches_no_script_again(browser, sqlite_api):
     with browser.new_page() as page:
         page.goto(f"{sqlite_api.url}/docs?utm_source=chat")
-        _, player = execute(page, page.locator(".opblock").first)
+        _, player = execute(page, route(page, "create_player"))
+        _, game = execute(page, route(page, "create_game"))
         page.reload()
-        assert execute(page, page.locator(".opblock").nth(1))[1]["player"]["id"] == player["id"]
+        assert execute(page, route(page, "make_guess"))[1]["game"]["id"] == game["id"]
         script = f"{sqlite_api.url}/static-offline-docs/swagger-ui-bundle.js"
         size = page.evaluate("url => performance.getEntriesByName(url)[0].transferSize", script)
-    assert 0 < size < 1000  # It was revalidated, and no more.
+        assert 0 < size < 1000  # It was revalidated, and no more.
+
+        shown = []
+        page.once("dialog", lambda dialog: (shown.append(dialog.default_value), dialog.dismiss()))
+        route(page, "create_player").locator(".opblock-summary-control").click()
+        route(page, "create_player").locator("button.execute").press("Enter")
+        assert execute(page, route(page, "get_me"))[1]["id"] == player["id"]
+        assert shown == [player["token"]]
+
+
+def test_tabs_follow_the_stored_token(browser, sqlite_api):
+    with browser.new_context() as context:
+        one, other = context.new_page(), context.new_page()
+        one.goto(f"{sqlite_api.url}/docs")
+        _, player = execute(one, route(one, "create_player"))
+        other.goto(f"{sqlite_api.url}/docs")
+        execute(other, route(other, "replace_token"))
+        assert execute(one, route(one, "get_me"))[1]["id"] == player["id"]
+
+
+def test_only_a_start_or_a_move_sets_the_game(browser, sqlite_api):
+    def send(operation_id, game=None):
+        block = route(page, operation_id)
+        if game:
+            block.locator(".opblock-summary-control").click()
+            block.locator("input").fill(game["id"])
+        answer = execute(page, block)[1]
+        block.locator(".opblock-summary-control").click()
+        return answer.get("game", answer)["id"]
+
+    another = sqlite_api.start()
+    with browser.new_page() as page:
+        page.goto(f"{sqlite_api.url}/docs")
+        started = send("create_game")
+        assert send("get_game", another) == another["id"]
+        assert send("make_guess") == started
+        send("take_hint", another)
+        assert send("make_guess") == another["id"]
+        route(page, "get_daily").locator(".opblock-summary-control").click()
+        expect(route(page, "get_daily")).to_contain_text("its review has the line to share")
 
 
 def test_a_page_on_another_origin_reads_an_errors_code(browser, serve, sqlite_url, tmp_path):

@@ -9,7 +9,8 @@ from highlow.web.http.problem_details import MEDIA_TYPE, Problem
 
 DESCRIPTION = """\
 From nothing to a place on the skill board, under **first steps** below. Open a step, and press
-**Execute**. This page carries your token and your game's `id` from each step to the next.
+**Execute**. This page carries your token and your game's `id` from each step to the next,
+and keeps them in this browser.
 
 1. **Sign up.** To play as the same player elsewhere, keep the `token`: it is shown only once.
 2. **Start a game.**

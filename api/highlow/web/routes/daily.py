@@ -22,7 +22,8 @@ _RESENT = {"model": Game, "description": "The game that the player has for that 
 async def get_daily(
     query: Annotated[DailyRequest, Query()], token: Token, context: Context
 ) -> Daily:
-    """The day's range and attempts. With a token, also your game for that day and your streak."""
+    """The day's range and attempts. With a token, also your game for that day and your streak.
+    Once a game is over, its review has the line to `share`."""
     return Daily.of(await daily.get(context, token, query.day), context.now())
 
 
@@ -41,6 +42,7 @@ async def start_daily_game(
     context: Context,
 ) -> Game:
     """A player has one game a day, so a resend is safe. A guest gets a new one each time. There
-    are no hints, and just enough attempts for halving to win."""
+    are no hints, and just enough attempts for halving to win. Guess as in any game; at the end,
+    its review has the line to `share`."""
     outcome = await play.start_daily(context, token, address, body.day)
     return answer_start(outcome, request, response, context.now())

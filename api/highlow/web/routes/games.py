@@ -99,7 +99,8 @@ async def get_game(game_id: GameId, context: Context) -> Game:
     responses=problems(GameNotFound, GameInProgress),
 )
 async def review_game(game_id: GameId, context: Context) -> Review:
-    """Grades each guess against perfect play, by what was known when it was made."""
+    """Grades each guess against perfect play, by what was known when it was made. For a daily
+    game, `share` is the result to pass on."""
     return Review.of(await games.get(context, game_id))
 
 
