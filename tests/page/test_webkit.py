@@ -1,0 +1,67 @@
+"""One tour in WebKit, the engine of every iPhone. Playwright cannot drive Debian's build."""
+
+import os
+import subprocess
+from datetime import UTC, datetime
+
+import pytest
+from selenium.webdriver import ActionChains, Keys, WebKitGTK, WebKitGTKOptions, WebKitGTKService
+from selenium.webdriver.common.by import By
+
+from tests.support.api import ok
+from tests.support.processes import wait_for
+
+# Selenium's own WebKit driver calls Selenium in a way that it has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning")
+
+
+@pytest.fixture
+def webkit(program, tmp_path):
+    driver, command = program("WebKitWebDriver"), [program("Xvfb"), "-displayfd", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
+        try:
+            display = f":{screen.stdout.readline().strip()}"
+            env = os.environ | {"DISPLAY": display, "HOME": str(tmp_path), "TZ": "UTC"}
+            with WebKitGTK(WebKitGTKOptions(), WebKitGTKService(driver, env=env)) as browser:
+                yield browser
+        finally:
+            screen.terminate()
+
+
+def test_a_name_the_daily_game_sharing_a_reload_and_a_dialog(webkit, sqlite_api, world):
+    def find(selector, text=""):
+        """Waits until the page is idle, and this is shown with this text."""
+        script = """const it = document.querySelector(arguments[0]);
+            return document.getElementById("busy").hidden && it?.offsetHeight
+                && it.textContent.includes(arguments[1]) && it"""
+        wait_for(lambda: webkit.execute_script(script, selector, text))
+        return webkit.find_element(By.CSS_SELECTOR, selector)
+
+    world.now = datetime.now(UTC)
+    daily = ok(sqlite_api.get("/daily"))
+    world.secret = daily["min"]
+    webkit.get(sqlite_api.url)
+    find("#name").send_keys("Zoë", Keys.ENTER)
+    find("#who", "Zoë")
+    find("#daily-setup", f"{daily['min']} to {daily['max']},")
+    find("#play-daily").click()
+    for number, answer in (
+        ((daily["min"] + daily["max"]) // 2, "Too high"),
+        (daily["min"], "Correct"),
+    ):
+        find("#guess").send_keys(str(number), Keys.ENTER)
+        find("#message", answer)
+    find("#share button").click()
+    find("#share-note", "Copied.")
+
+    webkit.refresh()
+    find("#headline", f"Found it: {daily['min']}")
+    find("#calendar .won", "won")
+    find("#account summary").click()
+    find("#new-name").send_keys(Keys.END)
+    ActionChains(webkit).key_down(Keys.CONTROL).send_keys("v").key_up(Keys.CONTROL).perform()
+    wait_for(lambda: f"Highlow {daily['day']} 2/" in find("#new-name").get_property("value"))
+    find("[value=token]").send_keys(Keys.ENTER)
+    find("#dialog-copy", "hl_")
+    find("#dismiss", "Close").click()
+    wait_for(lambda: not webkit.find_element(By.ID, "dialog").is_displayed())
