@@ -16,6 +16,14 @@ def idle(page):
     expect(page.locator("#busy")).to_be_hidden()
 
 
+def settle(page):
+    """Waits until the page has finished all that it is loading."""
+    page.evaluate("""async () => {
+        await (await import("./static/actions/sync.js")).refresh();
+        await (await import("./static/actions/panels.js")).panelsLoaded;
+    }""")
+
+
 def button(page, name):
     dialog = page.get_by_role("dialog")
     return (dialog if dialog.is_visible() else page).get_by_role("button", name=name)

@@ -1,5 +1,7 @@
 """An account cannot be lost by accident."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -12,6 +14,7 @@ from tests.page.playing import (
     lose_answer,
     open_account,
     press,
+    settle,
     sign_in,
     start,
     stored,
@@ -176,6 +179,33 @@ def test_an_account_that_was_removed_elsewhere_is_reported_so(sam, page, sqlite_
     expect(page.get_by_role("alert")).to_contain_text("Your account was removed, or")
     sign_in(page, sam["token"])
     expect(page.locator("#dialog-note")).to_contain_text("its account was removed")
+
+
+@pytest.mark.parametrize(
+    ("change", "notice"),
+    [
+        ("DELETE /players/me", come_back),
+        ("DELETE /players/me", lambda page: page.reload()),
+        ("POST /players/me/token", lambda page: press(page, "Hint")),
+        ("POST /players/me/token", lambda page: press(page, "Best scores")),
+    ],
+    ids=["returning", "reloading", "moving", "choosing a board"],
+)
+def test_an_account_lost_in_mid_game_gives_one_banner_and_a_guests_panels(
+    sam, context, sqlite_api, world, expected, change, notice
+):
+    expected += ["401", "404"]
+    for player in (sam, sqlite_api.sign_up("Kim")):
+        world.win(sqlite_api, player, 1)
+    page = visit(context)
+    start(page, "Easy")
+    expect(page.locator("#board-note")).to_contain_text("Your rank")
+    settle(page)
+    sqlite_api.request(*change.split(), headers=bearer(sam)).raise_for_status()
+    notice(page)
+    expect(page.locator("#board-note")).to_have_text(re.compile(r"^\d players?\.$"))
+    expect(page.get_by_role("alert")).to_contain_text("Your account was removed, or")
+    expect(page.locator("#stats")).to_be_hidden()
 
 
 def test_a_failed_rename_never_reads_saved(sam, page, sqlite_api, expected):

@@ -16,6 +16,7 @@ from tests.page.playing import (
     stored,
     visit,
 )
+from tests.support.api import ok
 
 
 def fill(page, **texts):
@@ -172,19 +173,54 @@ def test_a_custom_game_is_set_up_from_the_menu(page, expected):
     expect(page.locator("#attempts")).to_have_text("0 of 3")
 
 
-def test_anyone_can_play_the_number_that_a_player_sets(sam, page, browser, expected):
+def test_a_friend_plays_hours_later_with_no_clock_while_the_maker_watches(
+    sam, page, browser, world, expected
+):
     expected.append("422")
     press(page, "Set a number for a friend")
     fill(page, The_number="142")
     press(page, "Make the link")
     expect(page.locator("#setup-note")).to_contain_text("The number: Must be from 1 to 100")
     link = set_for_friend(page, 42)
+    world.wait(hours=3)
     with browser.new_context() as elsewhere:
-        guess(visit(elsewhere, link), 42, "Correct")
-    come_back(page)
+        friend = visit(elsewhere, link)
+        expect(friend.get_by_role("timer")).to_be_hidden()
+        guess(friend, 50, "Too high")
+        expect(page.locator("#history li")).to_have_text(["50 too high"])
+        guess(friend, 42, "Correct! The number is 42. You found it in 2 attempts.")
+        friend.reload()
+        expect(friend.locator("#headline")).to_have_text("Found it: 42")
+        expect(friend.get_by_role("timer")).to_be_hidden()
     expect(page.locator("#headline")).to_have_text("Found it: 42")
     press(page, "Menu", "Set a number for a friend")
     expect(page.locator("#chosen")).to_have_value("")
+
+
+def test_what_version_1_2_stored_outlasts_thirty_more_games(page, sqlite_api, world):
+    def entry(game, **more):
+        return {"id": game["id"], "commitment": game["commitment"], "owned": False} | more
+
+    day = page.evaluate("new Date().toLocaleDateString('sv')")
+    world.secret = ok(sqlite_api.get("/daily", params={"day": day}))["min"]
+    daily = sqlite_api.halve(ok(sqlite_api.post("/daily", json={"day": day}), 201))["game"]
+    world.secret = 70
+    left = sqlite_api.play(sqlite_api.start(difficulty="hard"), [50])["game"]
+    games = [entry(world.win(sqlite_api, None, 1)["game"], day=None) for _ in range(27)]
+    games += [entry(left, day=None), entry(daily, day=day)]
+    games += [entry(sqlite_api.start(secret=9), day=None, forFriend=True)]
+    visit_with(page, games=json.dumps(games))
+    expect(page.locator("#game-list")).to_be_visible()
+    for _ in range(3):  # Each would have pushed one of the three out.
+        start(page, "Easy")
+        guess(page, 70, "Correct")
+        expect(page.get_by_role("timer")).to_be_visible()
+        press(page, "Menu")
+    page.reload()
+    expect(page.locator("#game-list")).to_contain_text("Set for a friend")
+    expect(page.locator("#game-list")).to_contain_text("Hard, unfinished")
+    expect(button(page, "Review today's game")).to_be_visible()
+    assert len(json.loads(stored(page, "games"))) == 30
 
 
 def test_the_maker_of_a_link_finds_it_again_and_cannot_spoil_it(page, context):

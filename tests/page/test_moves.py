@@ -148,9 +148,9 @@ def test_a_lost_answer_keeps_the_game_and_costs_nothing_twice(page, expected):
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     press(page, "Try again")
     expect(page.locator("#attempts")).to_have_text("1 of 3")
-    expect(page.get_by_role("alert")).to_be_hidden()
     expect(page.get_by_label("Your guess")).to_have_value("50")
     guess(page, 50, "free")
+    expect(page.get_by_role("alert")).to_be_hidden()
     expect(page.locator("#attempts")).to_have_text("1 of 3")
 
 

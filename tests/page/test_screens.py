@@ -10,6 +10,8 @@ from tests.page.playing import (
     open_account,
     press,
     set_for_friend,
+    settle,
+    sign_in,
     start,
     visit,
 )
@@ -109,7 +111,7 @@ def test_axe_finds_no_fault_and_nothing_overflows(
 
 
 @pytest.mark.parametrize(
-    ("width", "largest"), [(320, 100), (320, 10**9), (500, 100), (1200, 10**9)]
+    ("width", "largest"), [(320, 100), (320, 10**9), (500, 100), (850, 100), (1200, 10**9)]
 )
 def test_the_guess_row_stays_where_it_is(page, sqlite_api, expected, width, largest):
     expected.append("422")
@@ -141,6 +143,45 @@ def test_a_narrow_screen_shows_the_banner_and_the_whole_token(sam, page, expecte
     token = page.locator("#dialog-copy")
     expect(token).to_have_text(sam["token"])
     assert token.evaluate("node => node.scrollWidth <= node.clientWidth")
+
+
+def test_on_a_phone_the_result_of_a_press_comes_into_view(context, sqlite_api, world):
+    sam = sqlite_api.sign_up("Sam")
+    for score in range(1, 6):
+        world.win(sqlite_api, sam, score)
+    page = visit(context)
+    page.set_viewport_size({"width": 360, "height": 560})
+    page.evaluate("document.body.style.overflowAnchor = 'none'")  # Safari does not anchor.
+
+    def assert_in_view(note):
+        expect(page.locator("#account-note")).to_have_text(note)
+        settle(page)
+        for place in ("#account-note", "#who"):
+            expect(page.locator(place)).to_be_in_viewport()
+
+    sign_in(page, sam["token"])
+    assert_in_view("Signed in.")
+    for _ in ("another game", "the open game"):
+        page.get_by_role("link", name="score of 5").press("Enter")
+        expect(page.locator("#headline")).to_be_in_viewport()
+        settle(page)
+    open_account(page)
+    press(page, "Sign out", "Sign out")
+    assert_in_view("Signed out.")
+    sign_in(page, sam["token"])
+    open_account(page)
+    press(page, "Remove account", "Remove for good")
+    assert_in_view("Your account is removed.")
+
+
+def test_large_text_on_a_phone_overprints_nothing(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.evaluate("document.documentElement.style.fontSize = '200%'")
+    start(page, "Easy")
+    for answer in ("Too low", "free"):
+        guess(page, 50, answer)
+    for place in ("#headline", "#outlook", "#answer"):
+        assert page.locator(place).evaluate("it => it.scrollHeight <= it.clientHeight + 2"), place
 
 
 def test_the_focus_outlives_a_button_that_hides_itself(page, expected):

@@ -3,7 +3,7 @@
 import { localDay } from "./selectors.js";
 import { state } from "./state.js";
 
-// Its message can be shown to the player.
+// Its message can be shown to the player, and so can its `fate` if the request was a change.
 export class RequestError extends Error {}
 
 // The API refused the request with a problem document.
@@ -19,7 +19,9 @@ export class ApiError extends RequestError {
 export class ProxyAuthError extends RequestError {}
 
 const TIMEOUT_MS = 15_000;
-const UNREACHABLE = "The server cannot be reached. Your games are safe there.";
+const UNREACHABLE = "The server cannot be reached.";
+const NOT_DONE = "Your last action was not done.";
+const PERHAPS_DONE = "Your last action may or may not have been done.";
 const PROXY_REJECTS_TOKEN =
   "A proxy in front of this server wants a login of its own. Reload the page. If this stays, the " +
   "proxy does not let a player's token through: tell its operator, or sign out to play as a guest.";
@@ -40,16 +42,23 @@ export async function request(method, path, options = {}) {
   if (response?.status === 204) return null;
   const answer = await response?.json().catch(() => null);
   if (answer && response.ok) return answer;
+  const error = await explain(response, answer, token);
+  const isRefused = response?.status >= 400 && response.status < 500;
+  if (method !== "GET") error.fate = isRefused ? NOT_DONE : PERHAPS_DONE;
+  throw error;
+}
+
+async function explain(response, answer, token) {
   if (!answer?.code || !answer.errors) {
-    if (response?.status === 401) throw new ProxyAuthError(PROXY_REJECTS_TOKEN);
-    throw new RequestError(UNREACHABLE);
+    if (response?.status === 401) return new ProxyAuthError(PROXY_REJECTS_TOKEN);
+    return new RequestError(UNREACHABLE);
   }
   if (answer.code === "invalid_token") {
-    if (!token) throw new ProxyAuthError(PROXY_FORWARDS_LOGIN);
+    if (!token) return new ProxyAuthError(PROXY_FORWARDS_LOGIN);
     // A proxy may have replaced the token with its own login. If so, a guest is refused too.
     await request("GET", "leaderboards/easy", { token: null });
   }
-  throw new ApiError(answer);
+  return new ApiError(answer);
 }
 
 // Behind Basic authentication a token replaces the password, so the browser would prompt forever.

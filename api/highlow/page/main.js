@@ -3,14 +3,14 @@
 import * as account from "./actions/account.js";
 import { chooseBoard, showMore } from "./actions/panels.js";
 import * as play from "./actions/play.js";
-import { refresh, refreshOnReturn, runAction, sync } from "./actions/sync.js";
+import { refresh, refreshOnReturn, runAction, sync, watch } from "./actions/sync.js";
 import { ignoreRepeats } from "./clicks.js";
 import { localDay } from "./selectors.js";
 import { setRenderer, state, update } from "./state.js";
 import { renderCountdown } from "./views/daily.js";
 import { byId, copyFrom } from "./views/dom.js";
 import { renderTimer } from "./views/game.js";
-import { renderPage } from "./views/page.js";
+import { renderPage, showScreen } from "./views/page.js";
 
 // A button names one of these in `data-do`, and its `value` is the argument.
 const BUTTONS = {
@@ -84,6 +84,8 @@ ignoreRepeats();
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-do]");
   if (button) BUTTONS[button.dataset.do](button.value);
+  // A link to the game that is open already would seem to do nothing.
+  if (target.closest("a")?.hash === `#game=${state.game?.id}`) showScreen(state);
 });
 document.addEventListener("submit", (event) => {
   event.preventDefault();
@@ -94,7 +96,7 @@ byId("period").onchange = ({ target }) => chooseBoard({ period: target.value });
 byId("dialog").onclose = ({ target }) => target.open || BUTTONS.dismiss();
 
 addEventListener("popstate", () => {
-  update({ banner: null, dialog: null });
+  update({ banner: null, fate: null, dialog: null });
   refresh();
 });
 for (const type of ["storage", "focus", "online"]) addEventListener(type, refreshOnReturn);
@@ -108,4 +110,5 @@ setInterval(() => {
   if (today !== localDay()) refreshOnReturn(); // Midnight has brought a new daily game.
   today = localDay();
 }, 250);
+setInterval(watch, 2000);
 refresh();

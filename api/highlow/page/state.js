@@ -1,7 +1,7 @@
 // Holds the page's state, and keeps storage and the address in step with it.
 // Actions change the state, and each change renders the whole page again.
 
-import { isMine, isOver, localDay } from "./selectors.js";
+import { isMine, isOver, localDay, moveCount } from "./selectors.js";
 import { getItem, getJson, inMemory, setItem } from "./storage.js";
 
 const MAX_STORED_GAMES = 30;
@@ -19,6 +19,7 @@ const ACCOUNT_DEFAULTS = {
   dialog: null,
   note: null, // This is shown beside a form: {place, text, ok, field}.
   banner: null, // This reports a failure: {text, canRetry, isProxyAuth}.
+  fate: null, // This says what came of a failed action. It outlasts the banner's own text.
 };
 
 export let state = Object.freeze({
@@ -80,20 +81,32 @@ export function store(values) {
 
 export const isStoredToken = (token) => token === getItem("token");
 
-// Puts a game first among this browser's games. One that is there keeps its first commitment.
-export function storeGame({ id, commitment, player, day }, forFriend) {
+// Puts a game first among this browser's games. One that is there keeps its first commitment, and
+// its `origin`, which is {forFriend}, {byLink} or nothing.
+export function storeGame({ id, commitment, player, day }, origin) {
   const before = readStoredGames();
-  const fresh = { id, commitment, owned: !!player, day, forFriend };
+  const fresh = { id, commitment, owned: !!player, day, ...origin };
+  const others = before.filter((it) => it.id !== id);
+  const kept = [...others].sort((a, b) => need(b) - need(a)).slice(0, MAX_STORED_GAMES - 1);
   const entry = before.find((it) => it.id === id) ?? fresh;
-  const games = [entry, ...before.filter((it) => it.id !== id)].slice(0, MAX_STORED_GAMES);
+  const games = [entry, ...others.filter((it) => kept.includes(it))];
   // The other three keys are left over from earlier versions.
   store({ games: JSON.stringify(games), game: null, commitment: null, skill: null });
+}
+
+// Ranks how much a stored game would be missed. The server lists a player's own.
+function need({ id, owned, day, forFriend }) {
+  if (owned) return 0;
+  if (day === (state.daily?.day ?? localDay())) return 2;
+  const game = state.games?.asGuest.find((it) => it.id === id);
+  if (game && isOver(game)) return 0;
+  return forFriend ? 2 : Number(!game || moveCount(game) > 0);
 }
 
 export function readAddress() {
   // A link pasted into a sentence picks up its punctuation.
   const id = location.hash.match(/^#game=([a-z\d]*)/i)?.[1].toLowerCase();
-  if (id !== undefined) return { screen: "game", id };
+  if (id !== undefined) return { screen: "game", id, wasOpen: history.state?.id === id };
   // The history entry holds the game that was open, which midnight leaves until it is over.
   if (/^#daily/i.test(location.hash)) return { screen: "daily", id: history.state?.id };
   const screen = ["custom", "friend"].find((name) => location.hash === `#${name}`) ?? "menu";

@@ -11,10 +11,11 @@ from highlow.rules.review import Grade, GradedGuess
 def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
     repeat = "" if counted else f"You already guessed {guess.number}, so this one is free. "
     if guess.result is Result.CORRECT:
-        time = _duration(game.elapsed_seconds(game.created_at))
-        attempts = count_of(game.attempts_used, "attempt")
-        found = f"You found it in {attempts} and {time}."
-        return f"{repeat}Correct! The number is {guess.number}. {found}"
+        spent = count_of(game.attempts_used, "attempt")
+        # A custom game may have been set for a friend, hours before they came to it.
+        if game.setup.is_ranked or game.setup.day:
+            spent += f" and {_duration(game.elapsed_seconds(game.created_at))}"
+        return f"{repeat}Correct! The number is {guess.number}. You found it in {spent}."
     if guess.result is Result.TOO_HIGH:
         answer = f"Too high: the number is less than {guess.number}."
     else:

@@ -133,9 +133,10 @@ class GameLoop:
     def _show_result(self, who: str) -> None:
         game = self._game
         say("", f"{who} {_ENDINGS[game['status']]} The number was {game['secret']}.")
-        time = timedelta(seconds=round(game["elapsed_seconds"]))
-        score = f"  Score: {game['score']}" if game["score"] else ""
-        say(f"Attempts: {game['attempts_used']}  Hints: {len(game['hints'])}  Time: {time}{score}")
+        line = f"Attempts: {game['attempts_used']}  Hints: {len(game['hints'])}"
+        if self._is_ranked or is_daily(game):  # A friend may have set a custom one hours ago.
+            line += f"  Time: {timedelta(seconds=round(game['elapsed_seconds']))}"
+        say(line + (f"  Score: {game['score']}" if game["score"] else ""))
 
     def _show_rankings(self, difficulty: str) -> None:
         """The server's best score, then a player's own best score and skill."""

@@ -92,16 +92,17 @@ def test_each_answer_is_a_sentence(api, world):
         "Too high: the number is less than 50. You have used 1 attempt.",
         "You already guessed 50, so this one is free. "
         "Too high: the number is less than 50. You have used 1 attempt.",
-        "Correct! The number is 30. You found it in 2 attempts and 3.46 seconds.",
+        "Correct! The number is 30. You found it in 2 attempts.",
         "Too low: the number is greater than 7. You have used 1 of 1 attempt. "
         "You lost: the number was 30.",
     ]
 
 
 @pytest.mark.parametrize(
-    ("seconds", "words"), [(61.9, "1 minute 1 second"), (18151.05, "5 hours 2 minutes")]
+    ("seconds", "words"),
+    [(3.456, "3.46 seconds"), (61.9, "1 minute 1 second"), (18151.05, "5 hours 2 minutes")],
 )
-def test_a_long_game_is_timed_in_minutes_and_hours(sqlite_api, world, seconds, words):
+def test_a_ranked_win_is_timed_in_seconds_minutes_or_hours(sqlite_api, world, seconds, words):
     game = sqlite_api.start()
     world.wait(seconds=seconds)
     assert sqlite_api.play(game, [70])["message"].endswith(f"1 attempt and {words}.")

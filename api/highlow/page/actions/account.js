@@ -3,11 +3,19 @@
 import { RequestError, request } from "../api.js";
 import { isStoredToken, navigate, state, store, update } from "../state.js";
 import { showBanner, showFormError } from "./errors.js";
+import { panelsLoaded } from "./panels.js";
 import { requireAccount, runAction, sync } from "./sync.js";
 
 const NO_ACCOUNT = { token: null, name: null };
 
 const showNote = (text, place = "account") => update({ note: { place, text, ok: true } });
+
+// A note is scrolled into view, so it waits for the panels that could push it out again.
+async function syncAndNote(text) {
+  await sync();
+  await panelsLoaded;
+  showNote(text);
+}
 
 export function signUp(name) {
   runAction(async () => {
@@ -18,8 +26,9 @@ export function signUp(name) {
     } catch (error) {
       return showFormError("account", error);
     }
-    await sync();
-    showNote("Saved. New games are yours. To keep them safe, copy your token under Account.");
+    await syncAndNote(
+      "Saved. New games are yours. To keep them safe, copy your token under Account.",
+    );
     if (!state.tokenIsStored) update({ dialog: "token" });
   });
 }
@@ -48,8 +57,7 @@ export function rename(name) {
     } catch (error) {
       return showFormError("account", error);
     }
-    await sync();
-    showNote("Saved.");
+    await syncAndNote("Saved.");
   });
 }
 
@@ -69,8 +77,7 @@ export function signIn(pasted) {
     requireAccount(before);
     update({ dialog: null });
     store({ ...NO_ACCOUNT, token });
-    await sync();
-    showNote("Signed in.");
+    await syncAndNote("Signed in.");
   });
 }
 
@@ -96,8 +103,7 @@ export function removeAccount() {
 
 async function forgetAccount(note) {
   store(NO_ACCOUNT);
-  await sync();
-  showNote(note);
+  await syncAndNote(note);
 }
 
 // The answer holds the only copy of the new token, so the request has no timeout.

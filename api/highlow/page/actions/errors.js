@@ -8,6 +8,7 @@ export function showBanner(text, { canRetry, isProxyAuth } = {}) {
 }
 
 export function showError(error) {
+  if (error.fate) update({ fate: error.fate });
   if (error.code === "invalid_token") {
     markTokenRejected();
   } else if (error instanceof RequestError) {
@@ -21,7 +22,8 @@ export function showError(error) {
 // The token is not erased, because a server on the wrong database rejects a good one too.
 export function markTokenRejected() {
   if (state.tokenRejected) return;
-  update({ tokenRejected: true, player: null, stats: null, games: null, dialog: null });
+  const panels = { stats: null, daily: null, games: null, board: null };
+  update({ tokenRejected: true, player: null, dialog: null, ...panels });
   showBanner("Your account was removed, or its token no longer works here. You are now a guest.");
 }
 

@@ -22,7 +22,10 @@ function createLoader(field, fetchValue) {
       const value = await fetchValue(state);
       if (isCurrent()) update({ [field]: value });
     } catch (error) {
-      if (isCurrent() && !state.banner) showError(error);
+      if (!isCurrent()) return;
+      const isRejected = error.code === "invalid_token";
+      if (isRejected || !state.banner) showError(error);
+      if (isRejected) loadPanels(); // This time they are a guest's.
     }
   };
 }
@@ -88,9 +91,12 @@ const loadGames = createLoader("games", async ({ player, storedGames, games, gam
   };
 });
 
+export let panelsLoaded;
+
 export function loadPanels() {
   if (state.banner?.canRetry) update({ banner: null }); // Another failure brings it back.
-  for (const load of [loadReview, loadDaily, loadBoard, loadGames, loadRecords]) load();
+  const loaders = [loadReview, loadDaily, loadBoard, loadGames, loadRecords];
+  panelsLoaded = Promise.all(loaders.map((load) => load()));
 }
 
 // The old rows are cleared at once, so that they are never shown under the new labels.

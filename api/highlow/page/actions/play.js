@@ -23,7 +23,7 @@ export function start(settings, { forFriend } = {}) {
       // With a token, only its maker could move in a friend's game.
       const token = forFriend ? null : undefined;
       const game = await request("POST", "games", { body: settings, token });
-      storeGame(game, forFriend);
+      storeGame(game, { forFriend });
       openGame(game);
       refresh();
     } catch (error) {
@@ -82,7 +82,7 @@ export function giveUp() {
 function prepareMove(route, body, toMessage) {
   const before = state.game;
   return async () => {
-    storeGame(before);
+    storeGame(before, { byLink: !before.player });
     let answer;
     try {
       answer = await request("POST", `games/${before.id}/${route}`, { body });

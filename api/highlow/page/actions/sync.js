@@ -23,8 +23,8 @@ let refreshIsDue = false;
 // Queues something that the player asked for, unless their last action is still running.
 export function runAction(action) {
   if (state.busy) return;
-  const { token, banner } = state;
-  update({ busy: true, banner: null, note: null });
+  const { token, banner, fate } = state;
+  update({ busy: true, banner: null, note: null, fate: action === sync ? fate : null });
   queue = queue.then(async () => {
     try {
       requireAccount(token);
@@ -33,6 +33,7 @@ export function runAction(action) {
     } catch (error) {
       if (error instanceof AccountChangedError) refresh().then(() => showBanner(error.message));
       else showError(error);
+      if (error.code === "invalid_token") loadPanels();
     }
     update({ busy: false });
   });
@@ -90,7 +91,7 @@ export async function loadPlayer() {
 
 async function followAddress() {
   const { hash } = location;
-  const { screen, id, isNewVisit } = readAddress();
+  const { screen, id, wasOpen, isNewVisit } = readAddress();
   const resumes = screen === "menu" && isNewVisit;
   const wanted = resumes ? state.storedGames.find(({ forFriend }) => !forFriend)?.id : id;
   let game = wanted && (await findGame(wanted));
@@ -99,14 +100,27 @@ async function followAddress() {
   if (location.hash !== hash) return; // The player has moved on, and another sync is due.
   if (game && (!resumes || canMove(state, game))) return openGame(game, { replace: true });
   navigate(["game", "daily"].includes(screen) ? "menu" : screen, null, { replace: true });
-  if (screen === "game") showBanner("That game is not on this server. Check the link.");
+  if (screen !== "game" || (wasOpen && state.tokenRejected)) return; // Its banner says why.
+  showBanner(`That game is not on this server${wasOpen ? " any more." : ". Check the link."}`);
+}
+
+const hasMoved = (old, game) => moveCount(old) !== moveCount(game) || old.status !== game.status;
+
+// Follows a game that someone else is playing. A failure stops it until the banner has gone.
+export async function watch() {
+  const { game, banner } = state;
+  if (document.hidden || banner?.canRetry || !game || isOver(game) || canMove(state)) return;
+  try {
+    const latest = await findGame(game.id);
+    if (!latest || hasMoved(game, latest)) refresh();
+  } catch (error) {
+    showError(error);
+  }
 }
 
 export function openGame(game, options) {
   const shown = state.game?.id === game.id && state.game;
-  if (shown && (moveCount(shown) !== moveCount(game) || shown.status !== game.status)) {
-    update({ message: null, dialog: null }); // A move was made elsewhere.
-  }
+  if (shown && hasMoved(shown, game)) update({ message: null, dialog: null });
   navigate("game", game, options);
   if (!shown && isRanked(game)) chooseBoard({ difficulty: game.difficulty });
 }

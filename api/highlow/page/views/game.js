@@ -8,6 +8,7 @@ import {
   isOver,
   isRanked,
   statsAt,
+  storedGame,
 } from "../selectors.js";
 import { byId, element, hasChanged, playerName, setContent, setVisible } from "./dom.js";
 import * as format from "./format.js";
@@ -45,6 +46,7 @@ export function renderGame(state) {
   });
   setVisible({ controls: canMove(state), next: !canMove(state), share });
   setVisible({ hint: !game.day, again: !game.day && !isForFriend(state, game) });
+  setVisible({ clock: game.player || wasStartedHere(state, game) });
   byId("game").classList.toggle("playing", canMove(state));
   byId("game").classList.toggle("long-numbers", range(game).length > 14);
   byId("message").className = message?.tone ?? "";
@@ -54,6 +56,12 @@ export function renderGame(state) {
   byId("hint").ariaDisabled = game.hints_left === 0;
   renderLine(game);
   renderTimer(state);
+}
+
+// The clock of a game that is passed on by a link began before its player came.
+function wasStartedHere(state, game) {
+  const stored = storedGame(state, game);
+  return stored && !stored.byLink && !stored.forFriend;
 }
 
 function textToShare(state) {

@@ -31,10 +31,10 @@ export function renderPage(state) {
   moveFocus(state, focused);
 }
 
-function renderStatus({ busy, banner, note }) {
+function renderStatus({ busy, banner, fate, note }) {
   document.body.classList.toggle("busy", busy);
-  setVisible({ busy, banner, retry: banner?.canRetry });
-  setContent({ "banner-text": banner?.text ?? "" });
+  setVisible({ busy, banner: banner || fate, retry: banner?.canRetry });
+  setContent({ "banner-text": [banner?.text, fate].filter(Boolean).join(" ") });
   // A phone's keyboard can push even a sticky banner out of sight.
   if (hasChanged("banner", banner)) byId("banner").scrollIntoView({ block: "nearest" });
   for (const place of ["setup", "share", "account", "dialog"]) {
@@ -43,20 +43,30 @@ function renderStatus({ busy, banner, note }) {
     setContent({ [`${place}-note`]: note?.place === place ? text : "" });
     byId(`${place}-note`).className = `note ${note?.ok ? "best" : "mistake"}`;
   }
+  if (hasChanged("note", note) && note?.place === "account") {
+    for (const id of ["you", "account-note"]) byId(id).scrollIntoView({ block: "nearest" });
+  }
+}
+
+function focusTarget(state) {
+  const inGame = canMove(state) ? "guess" : "headline";
+  const targets = { menu: "daily", custom: "min", friend: "chosen", game: inGame };
+  return targets[state.screen] ?? (state.banner && "retry");
+}
+
+export function showScreen(state) {
+  scrollTo(0, 0);
+  byId(focusTarget(state)).focus();
 }
 
 // The focus moves with the screen, and never stays on something that has been hidden.
 function moveFocus(state, focused) {
-  const { screen, game, banner } = state;
-  const inGame = canMove(state) ? "guess" : "headline";
-  const targets = { menu: "daily", custom: "min", friend: "chosen", game: inGame };
-  const target = targets[screen] ?? (banner && "retry");
-  const isNew = hasChanged("focus", `${target} ${game?.id}`);
+  const target = focusTarget(state);
+  const isNew = hasChanged("focus", `${target} ${state.game?.id}`);
   if (!target) return;
   const isFirst = hasChanged("has had focus", true);
-  if (isNew && !(isFirst && screen === "menu")) {
-    scrollTo(0, 0);
-    byId(target).focus();
+  if (isNew && !(isFirst && state.screen === "menu")) {
+    showScreen(state);
   } else if (focused.closest("[hidden]")) {
     (focused.closest("section:not([hidden])") ?? byId(target)).focus();
   }
