@@ -109,7 +109,8 @@ class SqliteFile:
         with suppress(OSError):  # A lock that is taken is one of these.
             if self._wal.stat().st_size > MAX_WAL_BYTES:
                 self._checkpointing.acquire()
-                connection.exec_driver_sql("PRAGMA wal_autocheckpoint = 1").close()
+                # A file that is large but has just been checkpointed has fewer pages than this.
+                connection.exec_driver_sql("PRAGMA wal_autocheckpoint = 1000").close()
 
     def _end_checkpoint(self, driver: sqlite3.Connection | None, _record: object) -> None:
         if self._checkpointing.is_locked:
