@@ -174,14 +174,19 @@ def test_on_a_phone_the_result_of_a_press_comes_into_view(context, sqlite_api, w
     assert_in_view("Your account is removed.")
 
 
-def test_large_text_on_a_phone_overprints_nothing(page):
+def test_large_text_on_a_phone_overprints_nothing(sam, page):
     page.set_viewport_size({"width": 360, "height": 640})
     page.evaluate("document.documentElement.style.fontSize = '200%'")
+    expect(page.locator("#calendar")).to_be_visible()
+    assert page.locator("#weekdays").evaluate(
+        "row => [...row.children].every((it) => it.scrollWidth <= it.clientWidth)"
+    )
     start(page, "Easy")
     for answer in ("Too low", "free"):
         guess(page, 50, answer)
     for place in ("#headline", "#outlook", "#answer"):
         assert page.locator(place).evaluate("it => it.scrollHeight <= it.clientHeight + 2"), place
+    assert page.evaluate(STICKING_OUT) == []
 
 
 def test_the_focus_outlives_a_button_that_hides_itself(page, expected):
