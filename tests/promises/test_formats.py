@@ -111,7 +111,12 @@ def test_a_cursor_of_release_1_2_still_leads_on(sqlite_url, serve):
 def test_no_released_migration_is_edited():
     files = sorted((ROOT / "migrations/versions").glob("*.py"))
     digests = [hashlib.sha256(file.read_text().encode()).hexdigest()[:16] for file in files]
-    assert digests[:3] == ["2c4512b1a5722ada", "a38472c023096909", "3899996834e2afc3"]
+    assert digests[:4] == [
+        "2c4512b1a5722ada",
+        "a38472c023096909",
+        "3899996834e2afc3",
+        "77e1c41e4098bae7",
+    ]
 
 
 def test_the_upgrade_works_skill_out_from_the_games_as_they_stand(database_url, serve):

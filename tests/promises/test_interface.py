@@ -17,6 +17,7 @@ COMMANDS = {
     "": "--version",
     "play": "--url --difficulty --name --game --daily",
     "copy": "target_url --database-url",
+    "games list": "--player --limit --database-url",
     "games remove": "game_id --database-url",
     "players list": "--csv --output --database-url",
     "players rename": "name new_name --database-url",
