@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -25,6 +26,8 @@ class Terminal(pexpect.spawn):
             env=os.environ | {"TERM": "xterm", "INPUTRC": os.devnull} | environment,
             encoding="utf-8",
             timeout=60,
+            # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.delaybeforesend = None
         self.screen = ""
