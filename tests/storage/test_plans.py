@@ -1,4 +1,4 @@
-"""SQLite has no statistics to go by, so a new index can lure a query into a scan."""
+"""A new index can lure a query into a scan, above all on SQLite, which has no statistics."""
 
 import re
 from datetime import UTC, date, datetime
@@ -45,6 +45,29 @@ def test_a_page_of_games_is_read_in_order_from_its_index(sqlite_url, by, filters
         plan = " ".join(row[3] for row in driver.execute(f"EXPLAIN QUERY PLAN {statements[0]}"))
     assert f"games USING INDEX {index} " in plan
     assert "TEMP B-TREE" not in plan
+
+
+def test_postgresql_finds_a_busy_players_daily_game_without_reading_the_whole_day(postgres_url):
+    migrate(parse_url(postgres_url))
+    with transaction(postgres_url) as connection:
+        run, statements = connection.exec_driver_sql, []
+        run("INSERT INTO players SELECT n, n, n, n, now() FROM generate_series(0, 1000) n")
+        # Player 0 has a third of all games, so the planner expects many of theirs on each day.
+        run("""
+            INSERT INTO games (id, player_id, day, finished_at, created_at,
+                               difficulty, min, max, secret, nonce, moves, status)
+            SELECT gen_random_uuid(), CASE WHEN d < 2 THEN n ELSE 0 END,
+                   CASE WHEN d < 2 THEN date '2026-01-01' + d END, now(), now(),
+                   'custom', 1, 100, 70, '', '[]', 'lost'
+            FROM generate_series(0, 2) d, generate_series(0, 1000) n
+        """)
+        run("ANALYZE")
+        event.listen(connection, "before_cursor_execute", lambda *it: statements.append(it[2:4]))
+        filters = games.Filters(player_id="0", day=date(2026, 1, 1))
+        assert len(games.newest_first(connection, "finished_at", filters, None, 20).items) == 1
+        query, values = statements[0]
+        plan = " ".join(run(f"EXPLAIN {query}", values).scalars())
+    assert " games_daily " in plan
 
 
 @pytest.mark.parametrize(

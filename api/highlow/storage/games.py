@@ -152,7 +152,10 @@ def newest_first(
     if (filters.day or filters.daily) and filters.difficulty in RANKED:
         return Page([], None)  # No daily game is ranked, and a search would read all that are.
     time = games.c[by]
-    query = GAMES.where(time.is_not(None)).order_by(time.desc(), games.c.id.desc())
+    query = GAMES.where(time.is_not(None))
+    # A player has one game a day. Asked for a page of them, PostgreSQL may read the whole day.
+    if not (filters.player_id and filters.day):
+        query = query.order_by(time.desc(), games.c.id.desc()).limit(limit + 1)
     for name in ("difficulty", "player_id", "status", "day"):
         if (value := getattr(filters, name)) is not None:
             query = query.where(games.c[name] == value)
@@ -161,7 +164,7 @@ def newest_first(
     if after:
         # The same comparison written with OR would make a deep page scan all the rows before it.
         query = query.where(tuple_(time, games.c.id) < tuple(after))
-    with connection.execute(query.limit(limit + 1)) as rows:
+    with connection.execute(query) as rows:
         found: list[Game] = []
         custom_moves = 0
         for row in rows:
