@@ -22,8 +22,7 @@ COMMIT_SECONDS = 4
 class Threads:
     """A pool of threads, each of which runs one transaction at a time.
 
-    `ThreadPoolExecutor` would slow a lone request by a tenth, and would keep the process from
-    exiting while a thread waits for the database.
+    `ThreadPoolExecutor` would keep the process from exiting while a thread waits for the database.
     """
 
     def __init__(self, connect: Callable[[], Connection], count: int) -> None:
