@@ -93,6 +93,11 @@ def test_swagger_and_the_page_keep_the_prefix_of_a_mount(sqlite_url, browser):
 def test_apps_that_nobody_closes_share_a_file_and_open_at_once(sqlite_url, tmp_path):
     urls = [sqlite_url, sqlite_url, f"sqlite:///{tmp_path}/other.db"]
     apps = [create_app(Settings(database_url=url), pick_secret=lambda _: 70) for url in urls]
+    # FastAPI builds an app's routes at its first request, and mutes a warning meanwhile in a way
+    # that is not thread-safe. An unknown path has them built in turn, and opens no database.
+    for app in apps:
+        refused(TestClient(app).get("/nowhere"), 404, "not_found")
+    assert list(tmp_path.iterdir()) == []
     results = at_once([partial(win, TestClient(app)) for app in apps])
     assert sum(each["server_best"] for each in results) == 2
 
