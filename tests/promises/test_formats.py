@@ -18,7 +18,7 @@ DAILY, EARLIER = "e" * 32, "2026-12-28 08:00:00.000000"
 BOARDS = ("easy/all", "easy/2026-W53", "easy/2026-12-31")
 
 FORMAT_0001 = [
-    f"""INSERT INTO players VALUES
+    f"""INSERT INTO players (id, name, name_key, token_hash, created_at) VALUES
     ('{SAM}', 'Straße', 'strasse', '{hashlib.sha256(TOKEN.encode()).hexdigest()}', '{START}')""",
     f"""INSERT INTO games VALUES
     ('{WON}', '{SAM}', 'easy', 1, 100, 10, 70, 'n', '{START}', '[50, "hint", "hint", 70]',
@@ -50,7 +50,18 @@ FORMAT_0003 = [
     ('{DAILY}', '{SAM}', 'custom', 650, 680, 5, 655, 'n', '{EARLIER}', '[665, 655]',
         '{EARLIER}', 'won', 2, '{EARLIER}', NULL, '2026-12-28')""",
 ]
-FORMATS = {"0001": FORMAT_0001, "0002": FORMAT_0002, "0003": FORMAT_0003, "0004": FORMAT_0003}
+FORMAT_0005 = [
+    *FORMAT_0003,
+    f"""UPDATE players SET old_token_hash = '{hashlib.sha256(b"hl_old").hexdigest()}',
+    token_salt = 'salt', resend_until = '2027-01-01 00:04:00.000000'""",
+]
+FORMATS = {
+    "0001": FORMAT_0001,
+    "0002": FORMAT_0002,
+    "0003": FORMAT_0003,
+    "0004": FORMAT_0003,
+    "0005": FORMAT_0005,
+}
 
 
 def store_format(database_url, revision):
@@ -97,6 +108,8 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
     assert api.halve(api.start(sam), sam)["result"] == "correct"
     assert api.stats(sam)["easy"]["skill"] == 15
     refused(api.post("/players", json={"name": "STRASSE"}), 409, "name_taken")
+    resent = api.post("/players/me/token", headers=bearer({"token": "hl_old"}))
+    assert resent.status_code == (200 if revision >= "0005" else 401)
 
 
 def test_a_cursor_of_release_1_2_still_leads_on(sqlite_url, serve):

@@ -140,7 +140,7 @@ def test_a_name_that_is_being_taken_is_taken(api, other, overlap, request_line):
 
 @pytest.mark.parametrize(
     "request_line",
-    ["POST /games", "PATCH /players/me", "POST /players/me/token", "DELETE /players/me"],
+    ["POST /games", "PATCH /players/me", "DELETE /players/me"],
 )
 def test_a_token_that_is_being_replaced_changes_nothing(api, other, overlap, request_line):
     headers, body = bearer(api.sign_up()), {"name": "Sam"} if "PATCH" in request_line else None
@@ -149,6 +149,14 @@ def test_a_token_that_is_being_replaced_changes_nothing(api, other, overlap, req
         lambda: other.request(*request_line.split(), json=body, headers=headers),
     )
     refused(late, 401, "invalid_token")
+
+
+def test_a_replacement_that_is_sent_again_meanwhile_gives_the_same_token(api, other, overlap):
+    headers = bearer(api.sign_up())
+    first, second = overlap(
+        *(partial(each.post, "/players/me/token", headers=headers) for each in (api, other))
+    )
+    assert ok(first) == ok(second)
 
 
 def test_an_operator_gets_no_token_for_a_player_who_is_leaving(api, url, overlap):

@@ -1,6 +1,7 @@
 """Ids and tokens: making them, and telling who is calling."""
 
 import hashlib
+import hmac
 import re
 import secrets
 
@@ -26,6 +27,11 @@ def could_be_id(text: str) -> bool:
 def random_token() -> str:
     """It has no hyphen, so that a double click selects all of it."""
     return f"hl_{secrets.token_hex(32)}"
+
+
+def next_token(token: str, salt: str) -> str:
+    """It can be made again from the old token and the stored salt, but from neither alone."""
+    return f"hl_{hmac.digest(token.encode(), salt.encode(), 'sha256').hex()}"
 
 
 def hash_token(token: str) -> str:

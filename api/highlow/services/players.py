@@ -2,17 +2,25 @@
 
 import secrets
 from dataclasses import replace
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from highlow.errors import NameTaken
+from highlow.errors import InvalidToken, NameTaken
 from highlow.rules.players import Player, clean_name
 from highlow.services.context import Context
-from highlow.services.identity import hash_token, random_id, random_token, require_caller
+from highlow.services.identity import (
+    hash_token,
+    next_token,
+    random_id,
+    random_token,
+    require_caller,
+)
 from highlow.storage import bests, games, players, records, skills
 from highlow.storage.engine import Lock, take_lock
 
 GAMES_PER_STEP = 500
+RESEND_TIME = timedelta(minutes=5)
 
 _ADJECTIVES = ("Bold", "Brisk", "Calm", "Clever", "Eager", "Keen", "Lucky", "Nimble", "Wise")
 _ANIMALS = ("Badger", "Falcon", "Gecko", "Heron", "Lynx", "Otter", "Panda", "Robin", "Yak")
@@ -46,15 +54,21 @@ async def rename(context: Context, token: str, typed_name: str) -> Player:
 
 
 async def replace_token(context: Context, token: str) -> tuple[Player, str]:
-    """The caller and their new token."""
-    new_token = random_token()
+    """The caller and their new token. For a while, the old one gets the same answer again."""
 
-    def transaction(connection: Connection) -> Player:
-        player = require_caller(connection, token, lock=True)
-        players.save_token(connection, player, hash_token(new_token))
-        return player
+    def transaction(connection: Connection) -> tuple[Player, str]:
+        if player := players.find_by_token(connection, hash_token(token), lock=True):
+            salt, deadline = random_id(), context.now() + RESEND_TIME
+            players.save_token(
+                connection, player, hash_token(next_token(token, salt)), salt, deadline
+            )
+        elif resent := players.find_replacement(connection, hash_token(token), context.now()):
+            player, salt = resent
+        else:
+            raise InvalidToken
+        return player, next_token(token, salt)
 
-    return await context.database.write(transaction, [hash_token(token)]), new_token
+    return await context.database.write(transaction, [hash_token(token)])
 
 
 async def leave(context: Context, token: str) -> None:

@@ -60,8 +60,9 @@ async def rename_me(
     "/me/token", summary="Replace your token", responses=problems(*BAD_TOKEN, *UNREAD_BODY)
 )
 async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
-    """The old token stops working at once, so this is not safe to resend. Swagger authorizes
-    itself with the new one."""
+    """The old token stops working at once, but for one thing: for five minutes it can repeat this
+    request, and gets the same new token. So a resend is safe. If a thief may be using the old one,
+    replace twice. Swagger authorizes itself with the new token."""
     player, new_token = await players.replace_token(context, token)
     return NewPlayer(**asdict(player), token=new_token)
 
