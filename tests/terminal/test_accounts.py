@@ -62,6 +62,13 @@ def test_no_server_is_sent_another_servers_token(sqlite_api, tokens_file, tmp_pa
     assert not any(token in str(request.headers) for request in requests)
 
 
+def test_other_names_tokens_are_not_sent_with_a_new_name(sqlite_api, tokens_file):
+    with proxy_to(sqlite_api) as (url, requests):
+        write(tokens_file, {url: {"sam": "hl_for-the-server-that-was-here"}})
+        assert "Signed up" in win(url, "New")
+    assert not any("that-was-here" in str(request.headers) for request in requests)
+
+
 def test_on_a_second_machine_a_terminal_asks_for_the_token(sqlite_api, tokens_file):
     sam, robin = sqlite_api.sign_up("Sam"), sqlite_api.sign_up("Robin")
     with Terminal("--url", sqlite_api.url, "--name", "sam") as child:

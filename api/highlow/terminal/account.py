@@ -41,13 +41,14 @@ class Account:
                 break
         return player
 
-    def _use_saved_token(self, name: str) -> Json:
-        """The player whose token is saved under this name, or who was renamed to it since."""
+    def _use_saved_token(self, name: str, *, renamed: bool = False) -> Json:
+        """The player whose token is saved under this name, or else who has been `renamed` to it."""
         wanted = tokens.normalize(name)
-        saved = tokens.load(self._trusted)
-        for saved_name, token in sorted(saved, key=lambda each: each[0] != wanted):
-            player = self._fetch_player(token)
+        for saved_name, token in tokens.load(self._trusted):
+            player = self._fetch_player(token) if (saved_name == wanted) != renamed else None
             if player and wanted in (saved_name, tokens.normalize(player["name"])):
+                if renamed:
+                    self._save_token(player, token)
                 self._client.token = token
                 return player
         return None
@@ -68,7 +69,8 @@ class Account:
             self._client.token = None
             tokens.remove(self._server, newcomer["token"])
             if error.code == "name_taken":
-                return self._ask_for_token(name)
+                # Only now are other names' tokens sent, since this may be a new server.
+                return self._use_saved_token(name, renamed=True) or self._ask_for_token(name)
             complaint = f"That name will not do. {error.fields['name']}"
             if not is_interactive():
                 raise CommandError(complaint) from None

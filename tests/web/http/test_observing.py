@@ -3,7 +3,7 @@ import re
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.api import ok
-from tests.support.processes import Server
+from tests.support.processes import Server, wait_for
 
 
 def test_each_request_is_one_log_line_that_a_client_cannot_forge(sqlite_url):
@@ -26,6 +26,17 @@ def test_each_request_is_one_log_line_that_a_client_cannot_forge(sqlite_url):
         (f"{others[1]} 127.0.0.1 PUT /games 405", " method_not_allowed"),
     ]
     assert len(server.log.splitlines()) == 3 + 6  # The three addresses, and the readiness check.
+
+
+def test_a_token_that_is_taken_for_an_id_is_not_logged(sqlite_api, caplog):
+    token = sqlite_api.sign_up()["token"]
+    with caplog.at_level("INFO", "highlow"):
+        for path in (f"/players/{token}/stats", f"/games/%22{token.upper()}"):
+            sqlite_api.get(path)
+        wait_for(lambda: "/games/%22hl_*** 404" in caplog.text)
+    lines = [each.getMessage() for each in caplog.records if each.name == "highlow"]
+    assert "/players/hl_***/stats 404" in str(lines)
+    assert token[3:] not in str(lines).lower()
 
 
 def test_metrics_count_by_route_template(serve, sqlite_url):

@@ -30,6 +30,7 @@ from highlow.web.http.problem_details import problem_response
 logger = logging.getLogger("highlow")
 
 _PLAIN_REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
+_TOKEN = re.compile(r"hl_[\w-]+", re.IGNORECASE)
 _CLIENT_HUNG_UP = 499  # This is nginx's status for it, and is only logged.
 
 
@@ -112,9 +113,10 @@ class Observe:
         finally:
             seconds = time.perf_counter() - started
             # Quoting stops a client from forging a line.
-            # The query is left out, because a token may stray into it.
+            # A token may stray into the query, which is left out, or be taken for an id.
+            path = _TOKEN.sub("hl_***", quote(scope["path"][:200]))
             address = quote(scope["client"][0][:64], safe=":") if scope.get("client") else "-"
-            line = request_id, address, scope["method"], quote(scope["path"][:200]), status
+            line = request_id, address, scope["method"], path, status
             ending = f" {code}" if (code := scope["state"].get("refusal_code")) else ""
             logger.info("%s %s %s %s %d %.1fms%s", *line, seconds * 1000, ending)
             if self._metrics:
