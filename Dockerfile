@@ -8,7 +8,8 @@ FROM python:3.13-slim
 COPY --from=build /opt/highlow /opt/highlow
 RUN useradd --uid 10001 highlow && install --directory --owner highlow /data
 USER 10001
-# With no database URL, the SQLite file is made here.
+# With no database URL, the SQLite file is made here, and outlives the container.
+VOLUME /data
 WORKDIR /data
 ENV PATH=/opt/highlow/bin:$PATH HIGHLOW_HOST=0.0.0.0
 EXPOSE 8000

@@ -60,8 +60,7 @@ class Settings(BaseSettings):
     )
 
     database_url: str = Field(
-        default="sqlite:///highlow.db",
-        validation_alias=AliasChoices("HIGHLOW_DATABASE_URL", "DATABASE_URL"),
+        default_factory=lambda: clean(os.environ.get("DATABASE_URL", "")) or "sqlite:///highlow.db",
         repr=False,
     )
     database_connections: int = Field(default=8, ge=2)
@@ -76,6 +75,11 @@ class Settings(BaseSettings):
     signup_rate_limit: RateOrOff = Rate(120, timedelta(minutes=1))
     root_path: str = ""
     metrics: bool = False
+
+    @property
+    def names_database(self) -> bool:
+        """Whether it was chosen for Highlow. `DATABASE_URL` may be meant for another program."""
+        return "database_url" in self.model_fields_set
 
     @classmethod
     def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:

@@ -1,9 +1,10 @@
 import socket
 
 import pytest
+from sqlalchemy import inspect
 
 from tests.support.api import OPENAPI
-from tests.support.backstage import execute
+from tests.support.backstage import execute, transaction
 from tests.support.postgres import free_port
 from tests.support.processes import Crowd, Server, on, one_line_failure, run
 from tests.support.recount import assert_easy_scores_add_up
@@ -38,6 +39,7 @@ def test_a_port_in_use_is_one_line(sqlite_url):
     ("environment", "cause"),
     [
         ({"HIGHLOW_DATABASE_URL": "sqlite:///nowhere/x.db"}, "nowhere does not exist"),
+        ({"HIGHLOW_DATABASE_URL": "sqlite:///data/highlow.db"}, "sqlite:////data/highlow.db"),
         ({"HIGHLOW_DATABASE_URL": "sqlite:///notes.txt"}, "not a database"),
         ({"HIGHLOW_GAME_RATE_LIMIT": "lots"}, "HIGHLOW_GAME_RATE_LIMIT"),
         ({"HIGHLOW_WORKERS": "2"}, "use PostgreSQL"),
@@ -65,6 +67,46 @@ def test_a_file_from_a_newer_release_is_refused_and_untouched(sqlite_url, tmp_pa
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
+def tables_of(database_url):
+    with transaction(database_url) as connection:
+        return sorted(inspect(connection).get_table_names())
+
+
+def test_another_programs_database_is_shared_only_if_it_is_named(database_url, tmp_path):
+    execute(database_url, "CREATE TABLE orders (id int)")
+    unnamed = {"env": {"DATABASE_URL": database_url}, "cwd": tmp_path}
+    for command in COMMANDS[:3]:
+        line = one_line_failure(run(*command, **unnamed))
+        assert "another program's tables, such as 'orders'" in line
+        assert "Naming this one shares it on purpose" in line
+    assert tables_of(database_url) == ["orders"]
+    assert on(database_url, "migrate").returncode == run("migrate", **unnamed).returncode == 0
+    assert {"orders", "games"} < set(tables_of(database_url))
+
+
+@pytest.mark.parametrize("revisions", [[], ["0004"], ["0001", "0002"]])
+def test_another_programs_migrations_are_refused_even_if_it_is_named(
+    database_url, sqlite_url, revisions
+):
+    execute(database_url, "CREATE TABLE alembic_version (version_num text)")
+    for each in revisions:
+        execute(database_url, "INSERT INTO alembic_version VALUES (:each)", each=each)
+    on(sqlite_url, "migrate")
+    for result in (on(database_url, "migrate"), on(sqlite_url, "copy", database_url)):
+        assert "another program" in one_line_failure(result)
+    assert tables_of(database_url) == ["alembic_version"]
+    if "sqlite" in database_url:
+        assert execute(database_url, "PRAGMA journal_mode") == ["delete"]
+
+
+@pytest.mark.parametrize("content", ["SELECT 1", "CREATE TABLE orders (id int)"])
+def test_a_file_with_no_games_is_not_backed_up(sqlite_url, tmp_path, content):
+    execute(sqlite_url, content)
+    line = one_line_failure(on(sqlite_url, "backup", tmp_path / "copy.db"))
+    assert "no Highlow database at" in line
+    assert [each.name for each in tmp_path.iterdir()] == ["highlow.db"]
+
+
 def test_migrate_creates_a_database_and_refuses_a_newer_one(database_url):
     assert "is up to date" in run("migrate", "--database-url", database_url).stdout
     execute(database_url, "UPDATE alembic_version SET version_num = '9999'")
@@ -74,7 +116,7 @@ def test_migrate_creates_a_database_and_refuses_a_newer_one(database_url):
 
 @pytest.mark.parametrize("command", COMMANDS[3:], ids=lambda command: command[0])
 def test_upkeep_does_not_create_a_missing_database(tmp_path, command):
-    assert "no database at" in one_line_failure(run(*command, cwd=tmp_path))
+    assert "no Highlow database at" in one_line_failure(run(*command, cwd=tmp_path))
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,4 +1,5 @@
 import csv
+import gc
 import io
 import os
 import re
@@ -12,7 +13,10 @@ import pexpect
 import pytest
 from sqlalchemy import Engine, event
 
+from highlow.rules.game import Game
+from highlow.services import upkeep
 from highlow.services.players import GAMES_PER_STEP
+from highlow.storage.admin import pruning
 from highlow.storage.admin.export import find_results
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
@@ -257,6 +261,30 @@ def test_a_workbook_has_four_digits_and_accents_do_not_move_a_name(
     _, *rows = openpyxl.load_workbook(file).active.values
     assert [row[1] for row in rows] == ["Ada", "Ellen", "Émile", "eve", "Zed"]
     assert rows[0][5:7] == (0.4286, 1.333)
+
+
+def test_an_export_never_replaces_a_file(sqlite_api, sqlite_url, tmp_path):
+    (file := tmp_path / "class.xlsx").write_text("Marks")
+    line = one_line_failure(on(sqlite_url, "players", "list", "--output", file))
+    assert ("exists already" in line, file.read_text()) == (True, "Marks")
+
+
+def test_the_list_of_games_keeps_no_game_in_memory(api, database_url):
+    clone_game(database_url, api.start(), 200)
+    for number, _ in enumerate(upkeep.list_games(parse_url(database_url), None, 200)):
+        if number == 0:
+            gc.collect()
+            at_first = sum(isinstance(each, Game) for each in gc.get_objects())
+    assert number == 199
+    gc.collect()
+    assert at_first - sum(isinstance(each, Game) for each in gc.get_objects()) < 100
+
+
+def test_prune_does_not_delete_a_game_that_was_first_played_since_it_looked(api, database_url):
+    sam = api.sign_up()
+    game = api.play(api.start(sam), [1], sam)["game"]
+    with transaction(database_url) as connection:
+        assert pruning.delete_idle(connection, [game["id"]], datetime.now(UTC)) == 0
 
 
 def test_an_old_name_that_todays_rule_refuses_can_be_replaced(api, database_url):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import postgres
 from tests.support.api import ok, refused
-from tests.support.processes import Server, is_listening, wait_for
+from tests.support.processes import HIGHLOW, Server, is_listening, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these read Linux's /proc")
 
@@ -53,3 +53,19 @@ def test_workers_end_with_a_supervisor_that_is_killed(postgres_url):
         port = server.api.base_url.port
         server.process.kill()
         wait_for(lambda: not is_listening(port))
+
+
+@pytest.mark.parametrize("count", ["1", "2"])
+def test_a_hangup_stops_the_server_except_under_nohup(postgres_url, count):
+    def started(how):
+        return Server(postgres_url, "--workers", count, command=["env", f"--{how}=HUP", *HIGHLOW])
+
+    with started("ignore-signal") as kept, started("default-signal") as stopped:
+        game, _ = kept.api.start(), stopped.api
+        before = workers(kept)
+        for pid in (kept.process.pid, *before, stopped.process.pid):
+            os.kill(pid, signal.SIGHUP)
+        assert stopped.process.wait(60) == 0
+        kept.api.halve(game)
+        assert (kept.process.poll(), workers(kept)) == (None, before)
+        assert "SIGHUP" not in kept.log

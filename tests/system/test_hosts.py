@@ -109,6 +109,13 @@ def test_all_ipv6_addresses_take_ipv4_too(sqlite_url):
     assert server.log.count("192.0.2.7") == 2
 
 
+@pytest.mark.parametrize("value", ['"127.0.0.1"', ""])
+def test_the_trusted_proxies_are_read_like_any_setting(sqlite_url, value):
+    with Server(sqlite_url, env={"FORWARDED_ALLOW_IPS": value}) as server:
+        server.api.get("/health", headers={"X-Forwarded-For": "192.0.2.7"})
+    assert "192.0.2.7" in server.log
+
+
 def test_a_proxys_basic_header_is_named(sqlite_url):
     with Server(sqlite_url) as server:
         problem = refused(server.api.post("/games", auth=("class", "hush")), 401, "invalid_token")

@@ -14,15 +14,17 @@ from urllib.parse import quote
 
 import httpx
 import pytest
-from fastapi import FastAPI
+from fastapi import FastAPI, HTTPException, Request
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
 from highlow import Settings, create_app
 from highlow.errors import CommandError
 from highlow.server.serve import serve_privately
-from highlow.storage.engine.sqlite_file import require_unused
-from tests.support.api import Api, ok, refused
+from highlow.storage.engine.sqlite_file import Claim, claim
+from tests.page.playing import stored
+from tests.support.api import Api, bearer, ok, refused
+from tests.support.backstage import execute
 from tests.support.docs import code_blocks
 from tests.support.processes import at_once, wait_for
 from tests.support.swagger import take_first_steps
@@ -172,6 +174,37 @@ def test_a_fork_works_before_the_first_request_and_is_named_after_it(database_ur
     assert "was forked after the app's first request" in result.stderr
 
 
+MAIN_THREAD_RETURNS = """
+import sys, threading, httpx, uvicorn
+from fastapi import FastAPI
+from highlow import Settings, create_app
+host = FastAPI()
+host.mount("/", create_app(Settings(database_url=sys.argv[1])))
+server = uvicorn.Server(uvicorn.Config(host, uds="host.sock", log_level="error"))
+def visit():
+    threading.main_thread().join()
+    client = httpx.Client(transport=httpx.HTTPTransport(uds="host.sock", retries=9))
+    print(client.post("http://host/games"), client.get("http://host/static/main.js"))
+    server.should_exit = True
+for each in (server.run, visit):
+    threading.Thread(target=each).start()
+"""
+
+
+def test_a_host_serves_from_a_thread_after_its_main_thread_has_returned(sqlite_url, tmp_path):
+    command = [sys.executable, "-c", MAIN_THREAD_RETURNS, sqlite_url]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert result.stdout == "<Response [201 Created]> <Response [200 OK]>\n", result.stderr
+
+
+def test_a_mount_leaves_its_hosts_database_alone(sqlite_url, monkeypatch, caplog):
+    execute(sqlite_url, "CREATE TABLE orders (id int)")
+    monkeypatch.setenv("DATABASE_URL", sqlite_url)
+    refused(TestClient(create_app()).post("/games"), 503, "storage_unavailable")
+    assert "another program's tables" in caplog.text
+    ok(TestClient(create_app(Settings(database_url=sqlite_url))).post("/games"), 201)
+
+
 def test_a_database_that_cannot_be_used_is_a_503_until_it_can(tmp_path, caplog):
     app = create_app(Settings(database_url=f"sqlite:///{tmp_path}/later/highlow.db"))
     with pytest.raises(CommandError, match="later does not exist"), TestClient(app):
@@ -195,7 +228,7 @@ def test_an_app_that_is_dropped_gives_up_its_file_and_its_threads(sqlite_url, tm
         return not set(threading.enumerate()) - before
 
     wait_for(is_cleared_up)
-    require_unused(tmp_path / "highlow.db")
+    claim(tmp_path / "highlow.db", Claim.UPGRADE).close()
 
 
 def test_a_clock_may_be_in_any_zone_or_none(sqlite_url):
@@ -214,21 +247,58 @@ def test_the_guides_examples_run_and_exit_without_closing_the_app(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
 
     play = "from fastapi.testclient import TestClient\nprint(TestClient(app).post('/play/games'))"
-    assert "201" in run("sqlite:///games.db", play).stdout
+    assert "201" in run('app.mount("/play", game)', play).stdout
     result = run("pick_secret", "import pathlib\ntest_a_ranked_win(pathlib.Path())")
     assert result.returncode == 0, result.stderr
 
 
-def test_a_host_with_its_own_login_hands_each_user_their_token(browser, tmp_path, monkeypatch):
+@pytest.fixture
+def host_with_login(tmp_path, monkeypatch):
+    """The guide's host, its address, and its one user, who is logged in while `is_in` is true."""
+
+    async def current_user(request: Request):
+        if not user.is_in:
+            raise HTTPException(403)
+        return user
+
     monkeypatch.chdir(tmp_path)
-    mount, login = code_blocks("docs/embedding.md", "python")[:2]
-    user = SimpleNamespace(highlow_token=None, save=Mock())
-    exec(mount + login, host := {"current_user": lambda: user})
-    with serve_privately(host["app"]) as url:
-        names = set()
-        for _ in ("at home", "at work"):
-            with browser.new_page() as page:
-                page.goto(f"{url}/open-highlow")
-                expect(page.locator("#who")).to_have_text(re.compile(r"\d$"))
-                names.add(page.locator("#who").inner_text())
+    user = SimpleNamespace(highlow_token=None, save=Mock(), is_in=True)
+    exec(code_blocks("docs/embedding.md", "python")[1], host := {"current_user": current_user})
+    with serve_privately(host["app"]) as url, Api(f"{url}/play") as api:
+        api.event_hooks = {}  # The guide's mount sends no CORS headers.
+        yield f"{url}/open-highlow", api, user
+
+
+def test_a_host_with_its_own_login_hands_out_tokens_and_guards_the_mount(browser, host_with_login):
+    link, api, user = host_with_login
+    names = set()
+    for _ in ("at home", "at work"):
+        with browser.new_page() as page:
+            page.goto(link)
+            expect(page.locator("#who")).to_have_text(re.compile(r"\d$"))
+            names.add(page.locator("#who").inner_text())
     assert (len(names), user.save.call_count) == (1, 1)
+    user.is_in = False
+    assert httpx.post(f"{api.url}/games", trust_env=False).status_code == 403
+
+
+def test_a_hosts_link_overwrites_no_working_token_in_silence(browser, host_with_login):
+    def follow_link(answer=None):
+        if answer:
+            page.once("dialog", lambda it: (shown.append(it.default_value), getattr(it, answer)()))
+        page.goto(link)
+        page.wait_for_url("**/play/")
+        return stored(page, "token")
+
+    link, api, user = host_with_login
+    earlier, shown = api.sign_up()["token"], []
+    with browser.new_page() as page:
+        page.goto(f"{api.url}/health")
+        page.evaluate("token => localStorage.setItem('highlow:/play/:token', token)", earlier)
+        assert follow_link("dismiss") == earlier
+        assert follow_link("accept") == user.highlow_token
+        new = ok(api.post("/players/me/token", headers=bearer({"token": user.highlow_token})))
+        page.evaluate("token => localStorage.setItem('highlow:/play/:token', token)", new["token"])
+        page.on("dialog", lambda dialog: dialog.accept())
+        assert follow_link() == new["token"]
+    assert shown == [earlier, earlier]

@@ -94,10 +94,12 @@ def play(
 @app.command()
 def migrate(database_url: DatabaseUrl = None) -> None:
     """Create the database, or bring it up to date."""
+    from highlow.settings import read_settings
     from highlow.storage.admin import schema
     from highlow.storage.engine.urls import describe
 
-    schema.migrate(url := _read_url(database_url))
+    may_share = read_settings(database_url=database_url).names_database
+    schema.migrate(url := _read_url(database_url), may_share=may_share)
     print(f"{describe(url)} is up to date.")
 
 
@@ -155,8 +157,12 @@ def list_players(
     with _existing_database(database_url) as url:
         found = export.find_results(url)
     if output:
+        content = results.FORMATS[output.suffix.lower()](found)
         try:
-            output.expanduser().write_bytes(results.FORMATS[output.suffix.lower()](found))
+            with output.expanduser().open("xb") as file:  # A teacher may have added marks to one.
+                file.write(content)
+        except FileExistsError:
+            raise CommandError(f"{output} exists already. Choose a new name.") from None
         except OSError as error:
             raise CommandError(f"Cannot write {output}: {error.strerror}.") from None
         print(f"Wrote {count_of(len(found), 'row')} to {output}.")
@@ -210,8 +216,7 @@ def list_games(
     from highlow.services import upkeep
 
     with _existing_database(database_url) as url:
-        found = upkeep.list_games(url, player, limit)
-    print(results.games_table(found))
+        print(results.games_table(upkeep.list_games(url, player, limit)))
 
 
 @games.command("remove")

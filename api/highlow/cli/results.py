@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
@@ -21,7 +21,7 @@ def players_table(results: list[Result]) -> str:
     return _table(Result._fields, *map(_cells, results))
 
 
-def games_table(games: list[Game]) -> str:
+def games_table(games: Iterable[Game]) -> str:
     header = ("id", "player", "kind", "range", "status", "moves", "started (UTC)")
     return _table(header, *map(_game_cells, games))
 

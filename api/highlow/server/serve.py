@@ -19,6 +19,7 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from highlow.errors import CommandError
+from highlow.pasted import clean
 from highlow.server.listening import address_of, listen, raise_file_limit
 from highlow.server.protocol import MAX_UNREAD_BYTES
 from highlow.settings import read_settings
@@ -45,6 +46,7 @@ UVICORN_OPTIONS: dict[str, Any] = {
         "loggers": {"highlow": {"level": "INFO"}},
     },
 }
+_IS_UNDER_NOHUP = sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
 
 
 def serve(**flags: str | None) -> None:
@@ -58,7 +60,7 @@ def serve(**flags: str | None) -> None:
         )
     raise_file_limit()
     with listen(settings.host, settings.port) as listeners, ExitStack() as stack:
-        prepare_to_serve(url)
+        prepare_to_serve(url, may_share=settings.names_database)
         if file:
             stack.callback(claim(file, Claim.SERVER).close)
         # Workers are new processes, which read their settings from the environment.
@@ -74,6 +76,7 @@ def serve(**flags: str | None) -> None:
             factory=True,
             workers=settings.workers,
             timeout_keep_alive=settings.keep_alive_seconds,
+            forwarded_allow_ips=clean(os.environ.get("FORWARDED_ALLOW_IPS", "")) or "127.0.0.1,::1",
             **UVICORN_OPTIONS,
         )
         if settings.workers == 1:
@@ -85,9 +88,17 @@ def serve(**flags: str | None) -> None:
 def _supervise(config: uvicorn.Config, listeners: list[socket.socket]) -> None:
     logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # It logs a worker's death as INFO.
     supervisor = Multiprocess(config, listeners)
+    _stop_on_hangup()  # By itself, the supervisor would restart its workers instead.
     supervisor.run()
     if any(each.exitcode == STARTUP_FAILURE for each in supervisor.processes):
         raise CommandError("A worker could not start. The log above says why.")
+
+
+def _stop_on_hangup() -> None:
+    """Closing the terminal's window stops the server as SIGTERM does, except under `nohup`."""
+    if sys.platform != "win32":
+        stop = signal.SIG_IGN if _IS_UNDER_NOHUP else lambda *_: signal.raise_signal(signal.SIGTERM)
+        signal.signal(signal.SIGHUP, stop)
 
 
 def create_worker_app() -> ASGIApp:
@@ -97,6 +108,7 @@ def create_worker_app() -> ASGIApp:
 
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=stop_after, args=[supervisor], daemon=True).start()
+    _stop_on_hangup()
     # With nothing to migrate, a worker starts even while the database is down.
     app = create_app(migrate=False)
     tune_garbage_collector()

@@ -22,11 +22,11 @@ from highlow.storage.engine.connections import transaction
 _GIVE_UPS_PER_STEP = 50
 
 
-def list_games(url: URL, name: str | None, limit: int) -> list[Game]:
+def list_games(url: URL, name: str | None, limit: int) -> Iterator[Game]:
     """The newest games: a player's, or with no name everyone's."""
     with transaction(url, writes=False) as connection:
         player = None if name is None else _find_player(connection, name)
-        return export.find_newest_games(connection, player, limit)
+        yield from export.find_newest_games(connection, player, limit)
 
 
 def rename_player(url: URL, name: str, new_name: str) -> tuple[Player, Player]:

@@ -27,7 +27,8 @@ def serve_locally() -> Iterator[tuple[str, str]]:
     database = parse_url(settings.database_url)
     place, file = describe(database), sqlite_file(database)
     is_new = file is not None and not file.exists()
-    prepare_to_serve(database)  # On this thread, a failure ends in one line.
+    # On this thread, a failure ends in one line.
+    prepare_to_serve(database, may_share=settings.names_database)
     say(f"Games are kept in {place}")
     if is_new:
         say(

@@ -1,11 +1,12 @@
 """Opening the database: when a server starts the app, or else when a request first needs it."""
 
 import asyncio
+import concurrent.futures.thread  # noqa: F401  # Uvloop cannot load it after a main thread's end.
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-from threading import Lock
+from threading import Lock, Thread
 
 from fastapi import FastAPI
 
@@ -27,7 +28,7 @@ def open_context(
 
     url = parse_url(settings.database_url)
     if migrate:
-        prepare_to_serve(url)
+        prepare_to_serve(url, may_share=settings.names_database)
     game_limit = RateLimit(settings.game_rate_limit, "new games", now)
     signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", now)
     timeouts = REQUEST_TIMEOUTS if serving else COMMAND_TIMEOUTS
@@ -56,7 +57,9 @@ class Lifespan:
             return self._context
         with self._lock:  # Requests that come at once, even on other loops, share one attempt.
             if self._opening is None or self._opening.done():
-                self._opening = ThreadPoolExecutor(1).submit(self._open)
+                # An executor would refuse the work once a host's main thread has returned.
+                self._opening = Future()
+                Thread(target=self._open_into, args=[self._opening]).start()
             opening = self._opening
         try:
             return await asyncio.shield(asyncio.wrap_future(opening))
@@ -67,6 +70,12 @@ class Lifespan:
         context, self._context = self._context, None
         if context:
             context.database.close()
+
+    def _open_into(self, future: Future[Context]) -> None:
+        try:
+            future.set_result(self._open())
+        except BaseException as error:
+            future.set_exception(error)
 
     def _open(self) -> Context:
         self._context = self._context or self._open_context()

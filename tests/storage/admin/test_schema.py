@@ -73,7 +73,7 @@ def test_a_new_migration_imports_nothing_that_can_change():
 def test_a_migration_that_fails_leaves_nothing_behind(database_url):
     execute(database_url, "CREATE TABLE tallies (x int)")
     with pytest.raises(CommandError, match=r"tallies.* already exists"):
-        migrate(parse_url(database_url))
+        migrate(parse_url(database_url), may_share=True)
     with transaction(database_url) as connection:
         assert inspect(connection).get_table_names() == ["tallies"]
 

@@ -10,17 +10,16 @@ from threading import Event
 
 import psycopg
 import pytest
-from filelock import FileLock, Timeout
-from sqlalchemy import Connection, insert, select, text
+from sqlalchemy import Connection, insert, make_url, select, text
 from sqlalchemy.exc import CompileError, DBAPIError, IntegrityError
 
 from highlow.errors import NameTaken, StorageUnavailable
 from highlow.rules.players import Player
 from highlow.storage import players, tables
 from highlow.storage.admin.schema import migrate
-from highlow.storage.engine import threads
+from highlow.storage.engine import connections, threads
 from highlow.storage.engine.batches import MAX_BATCH
-from highlow.storage.engine.connections import MAX_WAL_BYTES, REQUEST_TIMEOUTS, open_engine
+from highlow.storage.engine.connections import REQUEST_TIMEOUTS, open_engine
 from highlow.storage.engine.database import MAX_WAITING, Database
 from highlow.storage.engine.urls import parse_url
 from tests.support.backstage import execute, transaction
@@ -271,6 +270,20 @@ def test_a_slow_statement_and_a_slow_connection_each_have_a_limit(postgres_url):
         run(relay.url, scenario, statement=1, connect=2)
 
 
+def give_the_database_a_transaction_timeout(postgres_url, limit):
+    """Only PostgreSQL 17 and later have one."""
+    if execute(postgres_url, "SELECT current_setting('transaction_timeout', true)") != [None]:
+        name = make_url(postgres_url).database
+        execute(postgres_url, f"ALTER DATABASE {name} SET transaction_timeout = '{limit}'")
+
+
+@pytest.mark.parametrize("writes", [False, True])
+def test_a_command_outlasts_the_databases_own_transaction_timeout(postgres_url, writes):
+    give_the_database_a_transaction_timeout(postgres_url, "300ms")
+    with connections.transaction(parse_url(postgres_url), writes=writes) as connection:
+        assert connection.scalar(text("SELECT 1 FROM pg_sleep(0.4)")) == 1
+
+
 @pytest.mark.parametrize("in_executemany", [False, True])
 def test_postgresql_takes_a_frozen_servers_locks_back(postgres_url, in_executemany):
     def freeze():
@@ -280,6 +293,7 @@ def test_postgresql_takes_a_frozen_servers_locks_back(postgres_url, in_executema
         freed.append(True)
 
     migrate(url := parse_url(postgres_url))
+    give_the_database_a_transaction_timeout(postgres_url, "30s")
     engine, freed = open_engine(url, REQUEST_TIMEOUTS._replace(transaction=1), writes=True), []
     with suppress(psycopg.Error, StorageUnavailable), engine.begin() as connection:
         add("a")(connection)
@@ -375,30 +389,6 @@ def test_sqlite_is_durable_and_no_connection_checkpoints_unasked(sqlite_url):
 
     async def scenario(database):
         assert await database.write(pragmas) == ["wal", 2, 1, 0]  # 2 is FULL.
-
-    run(sqlite_url, scenario)
-
-
-def test_a_full_wal_is_checkpointed_only_under_the_checkpoint_lock(sqlite_url, tmp_path):
-    file, lock = tmp_path / "highlow.db", FileLock(tmp_path / "highlow.db.lock", blocking=False)
-
-    async def scenario(database):
-        def commit_and_try_the_lock(driver):
-            driver.commit()
-            with suppress(Timeout), lock:
-                unguarded_sizes.append(file.stat().st_size)
-
-        with lock:
-            await database.write(add("x" * MAX_WAL_BYTES))
-            await database.write(add("a"))
-        database._writing.dialect.do_commit, unguarded_sizes = commit_and_try_the_lock, []
-        assert file.stat().st_size < MAX_WAL_BYTES
-        await database.write(add("b"))
-        assert (unguarded_sizes, file.stat().st_size > MAX_WAL_BYTES) == ([], True)
-        await database.write(add("c"))
-        with lock:
-            pragma = text("PRAGMA wal_autocheckpoint")
-            assert await database.write(lambda each: each.scalar(pragma)) == 0
 
     run(sqlite_url, scenario)
 

@@ -2,15 +2,15 @@
 
 import os
 import sqlite3
+import stat
 import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
 from fastapi.testclient import TestClient
-from filelock import FileLock
 
 from highlow import Settings, create_app
-from highlow.storage.engine.connections import MAX_WAL_BYTES
+from highlow.storage.engine.wal import MAX_WAL_BYTES
 from tests.promises.test_formats import store_format
 from tests.support import host
 from tests.support.api import ok, refused
@@ -69,16 +69,41 @@ def test_play_goes_on_through_another_programs_upkeep(sqlite_url, file):
         ok(server.api.get("/health/ready"))
 
 
-def test_a_read_only_file_is_one_line_and_no_start(sqlite_url, file, program):
-    on(sqlite_url, "migrate")
-    file.chmod(0o444)
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("highlow.db", "serve"),
+        ("highlow.db.apps.lock", "serve"),
+        ("highlow.db.apps.lock", "migrate"),
+    ],
+)
+def test_a_read_only_file_is_named_and_nothing_starts(sqlite_url, file, program, name, command):
+    store_format(sqlite_url, "0003")
+    file.with_name(name).touch()
+    file.with_name(name).chmod(0o444)
+    before = {each: each.read_bytes() for each in file.parent.iterdir()}
     bound_by_modes = (
         [program("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     )
-    command = [*bound_by_modes, *HIGHLOW, "serve", "--port", "0", "--database-url", sqlite_url]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert "is read-only" in one_line_failure(result)
-    assert list(file.parent.iterdir()) == [file]
+    command = [*bound_by_modes, *HIGHLOW, command, "--database-url", sqlite_url]
+    options = {"env": os.environ | {"PORT": "0"}, "capture_output": True, "text": True}
+    line = one_line_failure(subprocess.run(command, timeout=60, **options))
+    assert f"{name} is read-only. Let this user write it" in line
+    assert {each: each.read_bytes() for each in file.parent.iterdir()} == before
+
+
+def test_only_its_owner_can_read_a_new_file_and_an_old_one_keeps_its_mode(sqlite_url, file):
+    def modes(*names):
+        return {stat.S_IMODE(file.with_name(name).stat().st_mode) for name in names}
+
+    with Server(sqlite_url) as server:
+        server.api.start()
+        on(sqlite_url, "copy", sqlite_url.replace("highlow.db", "copy.db"))
+        on(sqlite_url, "backup", file.with_name("backup.db"))
+        assert modes("highlow.db", "highlow.db-wal", "copy.db", "backup.db") == {0o600}
+    file.chmod(0o660)
+    assert on(sqlite_url, "migrate").returncode == 0
+    assert modes("highlow.db") == {0o660}
 
 
 def test_a_second_server_is_refused_until_the_first_is_gone(sqlite_url, file, tmp_path):
@@ -125,12 +150,10 @@ def test_hosts_overlap_and_stop_with_nothing_lost_and_the_wal_in_its_limit(
     assert execute(sqlite_url, "PRAGMA integrity_check") == ["ok"]
 
 
-@pytest.mark.parametrize("running", ["an idle app", "a server of release 1.2"])
-def test_a_file_is_not_upgraded_under_a_running_server(sqlite_url, file, running):
+def test_a_file_is_not_upgraded_under_a_running_server(sqlite_url):
     store_format(sqlite_url, "0003")
     settings = Settings(database_url=sqlite_url)
-    app = create_app(settings, migrate=False)
-    with TestClient(app) if running == "an idle app" else FileLock(f"{file}.lock"):
+    with TestClient(create_app(settings, migrate=False)):
         for command in (["serve", "--port", 0], ["migrate"], ["play"]):
             assert "Stop it before this upgrade" in one_line_failure(on(sqlite_url, *command))
         newcomer = TestClient(create_app(settings))

@@ -33,9 +33,11 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
             each.name: source.execute(select(func.count()).select_from(each)).scalar_one()
             for each in metadata.sorted_tables
         }
-        schema.is_current(target_url)  # This refuses a target that is out of reach or too new.
-        if not sqlite_file(target_url):
+        if file := sqlite_file(target_url):
+            schema.create_privately(file)
+        else:
             schema.require_unicode(target_url)
+        schema.read_format(target_url, may_share=True)  # This refuses another program's format.
         with (
             schema.changing_schema(target_url) as target,
             progress("Copying", sum(counts.values())) as advance,

@@ -1,6 +1,8 @@
 """An operator's lists: every player's results, and the newest games."""
 
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sqlalchemy import URL, Connection, func, select
@@ -40,33 +42,37 @@ def find_results(url: URL) -> list[Result]:
         )
         .where(PLAYED_RANKED)
         .group_by(*games.c["player_id", "difficulty"])
-        .subquery()
+        .order_by(games.c.difficulty)
     )
-    its_skill = (skills.c.player_id == players.c.id) & (skills.c.difficulty == sums.c.difficulty)
-    query = (
-        select(*players.c["id", "name"], sums, (PERFECT - skills.c.shortfall).label("skill"))
-        .select_from(players.outerjoin(sums).outerjoin(skills, its_skill))
-        .order_by(players.c.name_key, sums.c.difficulty)
-    )
+    results = defaultdict(list)
+    # These are joined here, because SQLite would read all the sums again for each player.
     with transaction(url, writes=False) as connection:
-        rows = sorted(connection.execute(query), key=lambda row: _without_accents(row.name))
+        names = dict(connection.execute(select(players.c.id, players.c.name)).all())
+        shortfalls = connection.execute(select(*skills.c["player_id", "difficulty", "shortfall"]))
+        skill = {(row.player_id, row.difficulty): PERFECT - row.shortfall for row in shortfalls}
+        for row in connection.execute(sums):
+            results[row.player_id].append(
+                Result(
+                    *(row.player_id, names[row.player_id], row.difficulty, row.played, row.won),
+                    win_rate=_ratio(row.won, row.played),
+                    average_score=_ratio(row.total_score, row.won),
+                    best_score=row.best_score,
+                    skill=skill.get((row.player_id, row.difficulty)),
+                    unfinished=row.unfinished,
+                )
+            )
     return [
-        Result(
-            *(row.id, row.name, row.difficulty, row.played or 0, row.won or 0),
-            win_rate=_ratio(row.won, row.played),
-            average_score=_ratio(row.total_score, row.won),
-            best_score=row.best_score,
-            skill=row.skill,
-            unfinished=row.unfinished or 0,
-        )
-        for row in rows
+        result
+        for id, name in sorted(names.items(), key=lambda each: (_without_accents(each[1]), each[1]))
+        for result in results[id] or [Result(id, name, None, 0, 0, None, None, None, None, 0)]
     ]
 
 
-def find_newest_games(connection: Connection, player: Player | None, limit: int) -> list[Game]:
+def find_newest_games(connection: Connection, player: Player | None, limit: int) -> Iterator[Game]:
+    """They come a few at a time, because a game can have a thousand moves."""
     query = GAMES.where(games.c.player_id == player.id) if player else GAMES
     query = query.order_by(games.c.created_at.desc(), games.c.id.desc())
-    return [game_from(row) for row in connection.execute(query.limit(limit))]
+    return map(game_from, connection.execute(query.limit(limit).execution_options(yield_per=50)))
 
 
 def _without_accents(name: str) -> str:

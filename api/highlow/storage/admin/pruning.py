@@ -9,6 +9,8 @@ from highlow.rules.game import Game
 from highlow.storage.games import GAMES, game_from
 from highlow.storage.tables import PLAYED_DAILY, PLAYED_RANKED, games, players
 
+_PLAYED = PLAYED_RANKED | PLAYED_DAILY
+
 
 def is_idle(since: datetime) -> ColumnElement[bool]:
     last_touched = func.coalesce(games.c.moved_at, games.c.created_at)
@@ -17,16 +19,16 @@ def is_idle(since: datetime) -> ColumnElement[bool]:
 
 def find_idle(connection: Connection, since: datetime) -> tuple[Sequence[str], Sequence[str]]:
     """The ids of the idle games that count as a player's played games, and of the others."""
-    idle, is_played = select(games.c.id).where(is_idle(since)), PLAYED_RANKED | PLAYED_DAILY
+    idle = select(games.c.id).where(is_idle(since))
     return (
-        connection.scalars(idle.where(is_played)).all(),
-        connection.scalars(idle.where(~is_played)).all(),
+        connection.scalars(idle.where(_PLAYED)).all(),
+        connection.scalars(idle.where(~_PLAYED)).all(),
     )
 
 
 def delete_idle(connection: Connection, game_ids: Sequence[str], since: datetime) -> int:
-    """Delete those of these games that are still idle. One that is locked is in use."""
-    still_idle = select(games.c.id).where(games.c.id.in_(game_ids), is_idle(since))
+    """Delete those of these games that are still idle and unplayed. A locked one is in use."""
+    still_idle = select(games.c.id).where(games.c.id.in_(game_ids), is_idle(since), ~_PLAYED)
     doomed = games.c.id.in_(still_idle.with_for_update(skip_locked=True))
     return connection.execute(delete(games).where(doomed)).rowcount
 

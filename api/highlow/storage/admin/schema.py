@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock as ThreadLock
 
@@ -11,26 +11,25 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection
+from sqlalchemy import URL, Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
 from highlow.errors import CommandError, StorageUnavailable
 from highlow.storage.engine import Lock, take_lock
 from highlow.storage.engine.connections import COMMAND_TIMEOUTS, transaction
-from highlow.storage.engine.sqlite_file import require_unused, require_writable
+from highlow.storage.engine.sqlite_file import Claim, claim, require_writable
 from highlow.storage.engine.urls import describe, sqlite_file
 
 # Alembic keeps its state in globals, so two apps in one process must take turns to migrate.
 _ALEMBIC_IN_USE = ThreadLock()
+_TABLES_OF_EVERY_FORMAT = {"players", "games", "records", "bests", "tallies"}
 
 
-def prepare_to_serve(url: URL) -> None:
+def prepare_to_serve(url: URL, *, may_share: bool) -> None:
     """Refuse a database on which games could not be played, and migrate any other."""
-    if file := sqlite_file(url):
-        require_writable(file)
-    else:
+    if not sqlite_file(url):
         require_unicode(url)
-    migrate(url)
+    migrate(url, may_share=may_share)
 
 
 def require_unicode(url: URL) -> None:
@@ -43,26 +42,39 @@ def require_unicode(url: URL) -> None:
         )
 
 
-def migrate(url: URL) -> None:
-    """Create or upgrade the database in one transaction, however many processes try at once."""
-    file = sqlite_file(url)
-    if not is_current(url):
+def migrate(url: URL, *, may_share: bool = False) -> None:
+    """Create or upgrade the database in one transaction, however many processes try at once.
+
+    Only with `may_share` are Highlow's tables created beside another program's.
+    """
+    if file := sqlite_file(url):
+        create_privately(file)
+    if read_format(url, may_share=may_share) != _scripts().get_current_head():
         with _ALEMBIC_IN_USE, changing_schema(url) as connection:
-            if not _is_current(url, connection):  # Another process may have been first.
-                if file and MigrationContext.configure(connection).get_current_revision():
-                    require_unused(file)
-                command.upgrade(alembic_config(connection), "head")
+            found = _format(url, connection, may_share)  # Another process may have been first.
+            if file and found not in (None, _scripts().get_current_head()):
+                claim(file, Claim.UPGRADE).close()  # A running app would not know the new format.
+            command.upgrade(alembic_config(connection), "head")
     if file:
         _switch_to_wal(file)
 
 
-def is_current(url: URL) -> bool:
-    """Whether no migration is left to run. A format that this release lacks is refused."""
-    file = sqlite_file(url)
-    if file and not file.parent.is_dir():
-        raise CommandError(f"The folder {file.parent} does not exist. Create it first.")
+def create_privately(file: Path) -> None:
+    """Only its owner may read a new file, since it holds the secrets of unfinished games."""
+    if not file.parent.is_dir():
+        raise CommandError(
+            f"The folder {file.parent} does not exist. Create it, or check the URL: "
+            "a path from the root takes four slashes, as in sqlite:////data/highlow.db"
+        )
+    require_writable(file)
+    with suppress(OSError):  # It exists already, or else opening it will say what is wrong.
+        file.resolve().touch(mode=0o600, exist_ok=False)
+
+
+def read_format(url: URL, *, may_share: bool) -> str | None:
+    """The last migration that has run, or `None`. Another program's, or a newer one, is refused."""
     with as_command_error(url), transaction(url, writes=False) as connection:
-        return _is_current(url, connection)
+        return _format(url, connection, may_share)
 
 
 @contextmanager
@@ -81,23 +93,36 @@ def changing_schema(url: URL) -> Iterator[Connection]:
 def require_existing(url: URL, *, current: bool) -> None:
     """Refuse a database that is missing or too new, and with `current` one that is too old."""
     file = sqlite_file(url)
-    if file and not file.exists():
-        raise CommandError(f"There is no database at {file}. Set HIGHLOW_DATABASE_URL.")
-    if not is_current(url) and current:
+    if (file and not file.exists()) or not (found := read_format(url, may_share=True)):
+        raise CommandError(
+            f"There is no Highlow database at {describe(url)}. Set HIGHLOW_DATABASE_URL."
+        )
+    if current and found != _scripts().get_current_head():
         raise CommandError(f"{describe(url)} is not up to date. Run: highlow migrate")
 
 
-def _is_current(url: URL, connection: Connection) -> bool:
-    revision = MigrationContext.configure(connection).get_current_revision()
-    scripts = ScriptDirectory.from_config(alembic_config(connection))
-    if revision is not None and revision not in {
-        each.revision for each in scripts.walk_revisions()
-    }:
+def _format(url: URL, connection: Connection, may_share: bool) -> str | None:
+    tables = set(inspect(connection).get_table_names())
+    if "alembic_version" not in tables:
+        if tables and not may_share:
+            raise CommandError(
+                f"{describe(url)} has another program's tables, such as {min(tables)!r}, and was "
+                "left untouched. Name a database for Highlow with HIGHLOW_DATABASE_URL, "
+                "--database-url or Settings. Naming this one shares it on purpose."
+            )
+        return None
+    found = ", ".join(MigrationContext.configure(connection).get_current_heads())
+    known = {each.revision for each in _scripts().walk_revisions()}
+    if found not in known or not tables >= _TABLES_OF_EVERY_FORMAT:
         raise CommandError(
-            f"{describe(url)} is from a newer release or another program (format {revision!r}), "
+            f"{describe(url)} is from a newer release or another program (format {found!r}), "
             "and was left untouched. Upgrade Highlow, or choose another database."
         )
-    return revision == scripts.get_current_head()
+    return found
+
+
+def _scripts() -> ScriptDirectory:
+    return ScriptDirectory.from_config(alembic_config(None))
 
 
 @contextmanager
@@ -111,7 +136,7 @@ def as_command_error(url: URL) -> Iterator[None]:
         raise CommandError(f"Cannot use {describe(url)}: {error.orig}") from None
 
 
-def alembic_config(connection: Connection) -> Config:
+def alembic_config(connection: Connection | None) -> Config:
     package = Path(__file__).parents[2]
     # A wheel has the migrations inside the package; a checkout has them at its top.
     packaged, checkout = package / "migrations", package.parents[1] / "migrations"

@@ -4,7 +4,9 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
@@ -13,6 +15,7 @@ from sqlalchemy.exc import OperationalError
 
 from highlow.errors import StorageUnavailable
 from highlow.storage.engine.urls import sqlite_file
+from highlow.storage.engine.wal import WAIT_FOR_READERS_SECONDS, Wal
 
 
 class Timeouts(NamedTuple):
@@ -27,8 +30,6 @@ class Timeouts(NamedTuple):
 # A request would rather get a 503 than wait. A command, or a server's start, has time.
 REQUEST_TIMEOUTS = Timeouts(lock=2, statement=5, transaction=6, connect=3)
 COMMAND_TIMEOUTS = Timeouts(lock=60, statement=3600, transaction=86_400)
-
-MAX_WAL_BYTES = 4 * 1024 * 1024
 
 # These mean that the file is locked, damaged or out of reach. Any other error is a bug.
 _SQLITE_OUTAGES = {
@@ -45,10 +46,14 @@ _WAIT_FOR_THE_DISK = (
     " WHERE current_setting('synchronous_commit') = 'off'"
 )
 # No other timeout runs in the middle of an `executemany`. PostgreSQL has this one from version 17.
+# Its timer is running already if the database has a limit of its own, and only 0 stops that.
 _TRANSACTION_TIMEOUT = (
-    "SELECT set_config('transaction_timeout', '{}s', true)"
+    "SELECT set_config('transaction_timeout', '0', true),"
+    " set_config('transaction_timeout', '{}s', true)"
     " WHERE current_setting('transaction_timeout', true) IS NOT NULL"
 )
+
+_wal_of = cache(Wal)  # Each step of a command must know if a reader held the last one's WAL back.
 
 
 class ConnectionLost(StorageUnavailable):
@@ -83,22 +88,30 @@ def transaction(url: URL, *, writes: bool, foreign_keys: bool = True) -> Iterato
     try:
         with engine.begin() as connection:
             yield connection
+        if writes and (file := sqlite_file(url)):
+            with closing(open_checkpointer(file)) as driver:
+                _wal_of(file).checkpoint(driver, engine)
     finally:
         engine.dispose()
 
 
-def set_pragmas(driver: sqlite3.Connection, _record: object = None) -> None:
+def open_checkpointer(file: Path) -> sqlite3.Connection:
+    driver = sqlite3.connect(file, WAIT_FOR_READERS_SECONDS, check_same_thread=False)
+    driver.execute("PRAGMA fullfsync = ON")
+    return driver
+
+
+def _set_pragmas(driver: sqlite3.Connection, _record: object) -> None:
     driver.execute("PRAGMA synchronous = FULL")  # A lower level may lose commits in a power cut.
     driver.execute("PRAGMA fullfsync = ON")  # Without it, macOS leaves them in the drive's cache.
     driver.execute("PRAGMA foreign_keys = ON")
-    driver.execute("PRAGMA wal_autocheckpoint = 0")  # `SqliteFile` says when to checkpoint.
-    driver.execute(f"PRAGMA journal_size_limit = {MAX_WAL_BYTES}")  # The WAL shrinks back to this.
+    driver.execute("PRAGMA wal_autocheckpoint = 0")  # `Wal` says why.
 
 
 def _sqlite(url: URL, timeouts: Timeouts, writes: bool, options: Any) -> tuple[Engine, str]:
     arguments = {"timeout": timeouts.lock, "isolation_level": None}
     engine = create_engine(url, connect_args=arguments, **options)
-    event.listen(engine, "connect", set_pragmas)
+    event.listen(engine, "connect", _set_pragmas)
     # SQLite has no FOR UPDATE, so a writer locks the whole file before it reads.
     return engine, "BEGIN IMMEDIATE" if writes else "BEGIN"
 
@@ -125,8 +138,9 @@ def _postgres(url: URL, timeouts: Timeouts, writes: bool, options: Any) -> tuple
     }
     statements = [f"BEGIN ISOLATION LEVEL {level}"]
     statements += [f"SET LOCAL {name} = '{value}'" for name, value in settings.items()]
+    statements.append(_TRANSACTION_TIMEOUT.format(timeouts.transaction))
     if writes:
-        statements += [_WAIT_FOR_THE_DISK, _TRANSACTION_TIMEOUT.format(timeouts.transaction)]
+        statements.append(_WAIT_FOR_THE_DISK)
     return engine, "; ".join(statements)
 
 

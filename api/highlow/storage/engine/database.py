@@ -77,10 +77,10 @@ class Database:
             return
         for threads in (self._readers, self._batch_writer, self._writers):
             threads.close()
-        self._reading.dispose()
-        self._writing.dispose()
         if self.file:
             self.file.close()
+        self._reading.dispose()
+        self._writing.dispose()
 
     def _connect(self, engine: Engine) -> Connection:
         if self.file:
