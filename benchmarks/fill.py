@@ -20,7 +20,7 @@ from highlow.services.identity import hash_token, random_id
 from highlow.storage import tables
 from highlow.storage.admin.schema import alembic_config
 from highlow.storage.engine.connections import transaction
-from highlow.storage.engine.urls import parse_url, sqlite_file
+from highlow.storage.engine.urls import parse_url, sqlite_path
 from highlow.storage.games import add, row_of
 
 Row = dict[str, Any]
@@ -69,7 +69,7 @@ def fill(database_url: str, games: int, players: int) -> None:
         tally = Counter((best["board"], best["score"]) for best in bests.values())
         counts = ({"board": key, "score": score, "players": n} for (key, score), n in tally.items())
         _insert(connection, tables.tallies, counts)
-        if not sqlite_file(url):
+        if not sqlite_path(url):
             connection.exec_driver_sql("ANALYZE")  # As autovacuum would have, long ago.
 
 
@@ -86,7 +86,7 @@ def add_daily_games(database_url: str, players: int) -> None:
             regulars = (Player(player_id(number), "", now) for number in numbers)
             started = (Game(random_id(), setup, setup.min, "", each, at) for each in regulars)
             add(connection, [game.guess(setup.min, at) for game in started])
-        if not sqlite_file(url):
+        if not sqlite_path(url):
             connection.exec_driver_sql("ANALYZE games")
 
 

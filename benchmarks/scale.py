@@ -52,7 +52,7 @@ class Visitor:
             ).all()
         self._deep_skills = Cursors(BoardPosition, "skill", "easy").write(least_skilled[-1][:])
         self._old_games = [row.id for row in self._dice.sample(ids, 1000)]
-        self._deep_games = Cursors(GamePosition, "games", None, None).write(ids[100][:])
+        self._deep_games = Cursors(GamePosition, "games", None, None, None).write(ids[100][:])
         self._deep_board = Cursors(BoardPosition, "best", "easy", "all").write(worst[-1][:3])
         self._last = next(n for n in range(players) if player_id(n) == worst[0].player_id)
 

@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Self
 
+from highlow.limits import MAX_BODY_KIB, MAX_REQUEST_SECONDS
+
 FaultCode = Literal[
     "required",
     "unknown",
@@ -108,8 +110,7 @@ class MethodNotAllowed(Refusal):
 
 
 class RequestTimeout(Refusal):
-    """The body did not arrive within 15 seconds. Check `Content-Length`, and send it again."""
-
+    __doc__ = f"The body took over {MAX_REQUEST_SECONDS} s. Check `Content-Length`, and resend it."
     status, code = 408, "request_timeout"
 
 
@@ -141,8 +142,7 @@ class NameTaken(Refusal):
 
 
 class BodyTooLarge(Refusal):
-    """The body is over 16 KiB. Send only the fields that the route takes."""
-
+    __doc__ = f"The body is over {MAX_BODY_KIB} KiB. Send only the fields that the route takes."
     status, code = 413, "body_too_large"
 
 

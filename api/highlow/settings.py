@@ -7,16 +7,11 @@ from datetime import timedelta
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AliasChoices, BeforeValidator, Field, ValidationError, field_validator
-from pydantic_settings import (
-    BaseSettings,
-    NoDecode,
-    SettingsConfigDict,
-)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from highlow.errors import CommandError
+from highlow.limits import KEEP_ALIVE_SECONDS
 from highlow.pasted import clean, fold
-
-MAX_REQUEST_SECONDS = 15  # A request may take this long from its first byte to its last.
 
 
 class Rate(NamedTuple):
@@ -69,7 +64,7 @@ class Settings(BaseSettings):
         default=8000, ge=0, le=65535, validation_alias=AliasChoices("HIGHLOW_PORT", "PORT")
     )
     workers: int = Field(default=1, ge=1)
-    keep_alive_seconds: int = Field(default=75, ge=1, le=86_400)
+    keep_alive_seconds: int = Field(default=KEEP_ALIVE_SECONDS, ge=1, le=86_400)
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ("*",)
     game_rate_limit: RateOrOff = Rate(3000, timedelta(minutes=1))
     signup_rate_limit: RateOrOff = Rate(120, timedelta(minutes=1))

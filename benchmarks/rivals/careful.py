@@ -10,7 +10,7 @@ from fastapi import FastAPI, Header, HTTPException
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from benchmarks.rivals.common import NewGame, NewGuess, bare_app, draw, new_game, play
-from highlow.storage.engine.urls import parse_url, sqlite_file
+from highlow.storage.engine.urls import parse_url, sqlite_path
 from highlow.storage.tables import UtcTime
 from highlow.web.schemas import games as answers
 
@@ -46,7 +46,7 @@ def open_engine() -> AsyncEngine:
     url = parse_url(os.environ["HIGHLOW_DATABASE_URL"])
     with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
         metadata.create_all(connection)
-    if not sqlite_file(url):
+    if not sqlite_path(url):
         return create_async_engine(url, pool_size=8, max_overflow=0)
     # One connection: writers then wait in the pool's queue, and not in SQLite's sleeping retries.
     engine = create_async_engine(

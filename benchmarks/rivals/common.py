@@ -8,8 +8,7 @@ from typing import Any
 from fastapi import FastAPI, HTTPException
 from pydantic import BaseModel
 
-from highlow.settings import Settings
-from highlow.web.http.middleware import middleware
+from highlow import create_app
 
 
 class NewGame(BaseModel):
@@ -21,7 +20,7 @@ class NewGuess(BaseModel):
 
 
 def bare_app() -> FastAPI:
-    log_and_cors = middleware(Settings(), metrics=None)[:2]
+    log_and_cors = create_app().user_middleware[:2]
     return FastAPI(middleware=log_and_cors)
 
 

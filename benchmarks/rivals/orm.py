@@ -11,7 +11,7 @@ from sqlalchemy import ForeignKey, create_engine, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, relationship
 
 from benchmarks.rivals.common import NewGame, NewGuess, bare_app, draw, new_game, play
-from highlow.storage.engine.urls import parse_url, sqlite_file
+from highlow.storage.engine.urls import parse_url, sqlite_path
 from highlow.storage.tables import UtcTime
 from highlow.web.schemas import games as answers
 
@@ -56,9 +56,9 @@ def create_app() -> FastAPI:
     url = parse_url(os.environ["HIGHLOW_DATABASE_URL"])
     # With the default pool of 5 and SQLite's default wait of 5 s, it stalls or fails under load.
     engine = create_engine(
-        url, pool_size=64, connect_args={"timeout": 30} if sqlite_file(url) else {}
+        url, pool_size=64, connect_args={"timeout": 30} if sqlite_path(url) else {}
     )
-    if sqlite_file(url):
+    if sqlite_path(url):
         with engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     Base.metadata.create_all(engine)

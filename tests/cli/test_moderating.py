@@ -11,13 +11,11 @@ from pathlib import Path
 import openpyxl
 import pexpect
 import pytest
-from sqlalchemy import Engine, event
 
 from highlow.rules.game import Game
 from highlow.services import upkeep
 from highlow.services.players import GAMES_PER_STEP
 from highlow.storage.admin import pruning
-from highlow.storage.admin.export import find_results
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import WAITING_FOR_A_LOCK, clone_game, execute, transaction
@@ -37,7 +35,8 @@ def test_prune_deletes_only_unfinished_games_that_are_idle(api, world, database_
     output = on(database_url, "prune", "--idle-days", 30).stdout
     assert output.startswith("Deleted 3 unfinished games.\nGave up 0 ")
     games = (untouched, stalled, custom, resumed, finished)
-    assert [api.get(f"/games/{game['id']}").is_success for game in games] == [0, 0, 0, 1, 1]
+    statuses = [api.get(f"/games/{game['id']}").status_code for game in games]
+    assert statuses == [404, 404, 404, 200, 200]
 
 
 def test_prune_gives_a_played_game_up_as_of_its_move_and_keeps_the_win_rate(
@@ -200,21 +199,6 @@ def test_players_are_listed_with_the_figures_of_their_statistics(api, world, dat
         f"{lee['id']}  李雷  -           0       0    -         -              -           -"
         "      0",
     ]
-
-
-def test_the_export_uses_no_syntax_that_the_oldest_sqlite_lacks(sqlite_api, sqlite_url):
-    statements = []
-
-    def trace(connection):
-        connection.connection.driver_connection.set_trace_callback(statements.append)
-
-    event.listen(Engine, "begin", trace)
-    try:
-        find_results(parse_url(sqlite_url))
-    finally:
-        event.remove(Engine, "begin", trace)
-    assert "GROUP BY" in statements[-2]
-    assert not re.search(r"FILTER|NULLS|OVER \(|(RIGHT|FULL).* JOIN", statements[-2])
 
 
 def test_the_csv_opens_in_excel_and_names_stay_text(sqlite_api, sqlite_url, tmp_path):

@@ -46,16 +46,13 @@ def tools(tmp_path_factory):
     return install_apart(tmp_path_factory.mktemp("env"), "openapi-python-client==0.29.1")
 
 
-@pytest.mark.parametrize(
-    "document", [DOCUMENT, ROOT / "tests/promises/openapi-1.1.0.json"], ids=["current", "1.1"]
-)
-def test_a_python_client_plays_and_reads_daily_games(sqlite_api, world, tmp_path, tools, document):
+def test_a_python_client_plays_and_reads_daily_games(sqlite_api, world, tmp_path, tools):
     api, sam = sqlite_api, sqlite_api.sign_up()
     world.secret = ok(api.get("/daily"))["min"]
     api.halve(ok(api.post("/daily", headers=bearer(sam)), 201), sam)
     world.wait(seconds=1)
     quietly(
-        *(tools / "openapi-python-client", "generate", "--path", document),
+        *(tools / "openapi-python-client", "generate", "--path", DOCUMENT),
         *("--meta", "none", "--fail-on-warning"),
         cwd=tmp_path,
         env=os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"},

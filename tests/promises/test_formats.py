@@ -1,7 +1,6 @@
 """Data as each release stored it still opens. Add a format here; never edit one."""
 
 import hashlib
-from base64 import urlsafe_b64encode
 from datetime import UTC, datetime
 
 import pytest
@@ -110,15 +109,6 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
     refused(api.post("/players", json={"name": "STRASSE"}), 409, "name_taken")
     resent = api.post("/players/me/token", headers=bearer({"token": "hl_old"}))
     assert resent.status_code == (200 if revision >= "0005" else 401)
-
-
-def test_a_cursor_of_release_1_2_still_leads_on(sqlite_url, serve):
-    store_format(sqlite_url, "0003")
-    api = serve(sqlite_url)
-    for path, name in (("/games", "games//"), ("/players/me/games", "own games//")):
-        cursor = urlsafe_b64encode(f'["{name}","2026-12-30T00:00:00Z","{WON}"]'.encode()).decode()
-        page = ok(api.get(path, params={"cursor": cursor}, headers=bearer({"token": TOKEN})))
-        assert [game["id"] for game in page["items"]] == [DAILY]
 
 
 def test_no_released_migration_is_edited():

@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from highlow.rules.daily import daily_setup, share_text
+from highlow.rules.daily import daily_setup, longest_streak, share_text, streak
 from highlow.rules.game import Game, Status
 from highlow.rules.review import Grade, review
 from highlow.rules.setup import choose_setup
@@ -56,3 +56,39 @@ def test_halving_wins_against_every_secret_with_only_best_guesses(weekday):
 )
 def test_the_share_text_shows_each_guesss_grade(moves, text):
     assert share_text(Game("id", daily_setup(MONDAY), 655, "n", None, NOW, moves, NOW)) == text
+
+
+STATUSES = {"W": Status.WON, "U": Status.IN_PROGRESS, "L": Status.LOST, "G": Status.GAVE_UP}
+
+
+def results(letters):
+    """A letter for each day up to Monday, or - for none. A query may give the newest first."""
+    days = enumerate(reversed(letters))
+    return {MONDAY - timedelta(days=ago): STATUSES[each] for ago, each in days if each != "-"}
+
+
+@pytest.mark.parametrize(
+    ("letters", "current", "longest"),
+    [
+        ("-", 0, 0),
+        ("WWW", 3, 3),
+        ("WW-", 2, 2),
+        ("WWU", 2, 2),
+        ("WWL", 0, 2),
+        ("WWG", 0, 2),
+        ("WW--", 0, 2),
+        ("WWWUW", 1, 3),
+        ("WWW-WW", 2, 3),
+    ],
+)
+def test_a_streak_is_the_days_won_in_a_row(letters, current, longest):
+    assert (streak(results(letters), MONDAY), longest_streak(results(letters))) == (
+        current,
+        longest,
+    )
+
+
+def test_a_clock_that_is_set_back_ends_no_game_before_its_start():
+    game, earlier = Game("id", daily_setup(MONDAY), 655, "n", None, NOW), NOW - timedelta(hours=1)
+    won = game.guess(655, earlier)
+    assert won.finished_at == won.with_finish_time(earlier).finished_at == NOW

@@ -68,7 +68,12 @@ def test_each_answer_shows_the_game_as_its_own_move_left_it(database_url):
             play.give_up(context, game.id, None),
         )
         assert [each.game.moves for each in (first, repeat, second)] == [(1,), (1,), (1, 2)]
-        assert [each.is_new for each in (first, repeat, win, win_again)] == [1, 0, 1, 0]
+        assert [each.is_new for each in (first, repeat, win, win_again)] == [
+            True,
+            False,
+            True,
+            False,
+        ]
         assert isinstance(late, GameOver)
         assert win.game == win_again.game == give_up.game == await games.get(context, game.id)
         assert win.honours == win_again.honours == (False, True)

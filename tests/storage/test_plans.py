@@ -73,7 +73,7 @@ def test_postgresql_finds_a_busy_players_daily_game_without_reading_the_whole_da
 @pytest.mark.parametrize(
     ("query", "index"),
     [
-        (games.count_played, "games_results"),
+        (games.ranked_statistics, "games_results"),
         (games.daily_results, "games_daily"),
         (games.count_played_daily, "games_daily"),
         (
@@ -93,7 +93,7 @@ def test_statistics_and_daily_games_read_no_other_game(sqlite_url, query, index)
         (table,) = driver.execute("SELECT rootpage FROM sqlite_master WHERE name = 'games'")
     assert f"INDEX {index} (player_id=?" in plan
     assert "TEMP B-TREE" not in plan
-    if query is games.count_played:  # No column is read through a cursor on the table itself.
+    if query is games.ranked_statistics:  # No column is read through a cursor on the table itself.
         cursors = [step[2] for step in program if step[1] == "OpenRead" and step[3] == table[0]]
         assert [step for step in program if step[1] == "Column" and step[2] in cursors] == []
 

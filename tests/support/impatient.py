@@ -2,7 +2,7 @@
 
 import sys
 
-from highlow import settings
+from highlow import limits
 from highlow.storage.engine import connections, threads
 
 COMMAND = [sys.executable, __file__]
@@ -14,5 +14,5 @@ if __name__ == "__main__":
     from highlow.cli.main import main
 
     connections.REQUEST_TIMEOUTS, threads.COMMIT_SECONDS = TIMEOUTS, COMMIT_SECONDS
-    settings.MAX_REQUEST_SECONDS = MAX_REQUEST_SECONDS
+    limits.MAX_REQUEST_SECONDS = MAX_REQUEST_SECONDS
     main()

@@ -3,21 +3,19 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 
-import httpx
 import pytest
 
 from highlow.rules.daily import daily_setup
 from highlow.terminal import daily
 from tests.support.api import ok
 from tests.support.processes import run
-from tests.support.terminal import Terminal, failure, piped, proxy_to
+from tests.support.terminal import Terminal, failure, piped
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
 TITLE = "Daily 2026-12-28: 650 to 680, 5 attempts."
 THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square"
 WIN = "665\n657\n654\n655\n"
-UNKNOWN = {"field": "daily", "detail": "Is not known here.", "code": "unknown"}
 SHARE = "\nHighlow 2026-12-28 4/5\n🟩🟩❌🟩\n"
 
 
@@ -127,21 +125,6 @@ def test_a_terminal_leads_to_the_overdue_game_and_asks_before_giving_up(sam, wor
     assert terminal.end() == 0
 
 
-def test_a_server_with_no_daily_history_still_shows_the_streak(sqlite_api):
-    def as_release_1_2(request, forward):
-        response = forward(request)
-        headers = {name: response.headers[name] for name in ("content-type", "x-request-id")}
-        answer = {key: value for key, value in response.json().items() if key != "daily"}
-        if "daily=" in request.path:
-            answer = {"code": "invalid_request", "detail": "", "errors": [UNKNOWN]}
-            headers["content-type"] = "application/problem+json"
-        return httpx.Response(response.status_code, headers=headers, json=answer)
-
-    with proxy_to(sqlite_api, as_release_1_2) as (url, _):
-        output = piped("--url", url, "--name", "Sam", "--daily", typed=WIN)
-    assert "Your streak: 1. Longest: 1.\n" in output
-
-
 def test_the_day_is_the_machines_own_and_the_marks_fit_its_encoding(sqlite_api, world):
     world.now = datetime.now(UTC)
     # This zone is on another date than UTC, and at least an hour from its own midnight.
@@ -163,22 +146,3 @@ def test_a_wrong_clock_is_one_line_with_the_open_days(sam, monkeypatch):
 @pytest.mark.parametrize("flags", [["--difficulty", "hard"], ["--game", "0" * 32]])
 def test_it_does_not_go_with_another_choice_of_game(flags):
     assert "--daily chooses the game" in failure("--daily", *flags)
-
-
-def test_an_older_server_has_no_daily_game_but_plays_the_others(sqlite_api, world):
-    def as_older_server(request, forward):
-        request.path = request.path.replace("/daily", "/no/such/route")
-        response = forward(request)
-        content = re.sub(rb',"(day|share)":null', b"", response.content)
-        assert not re.search(rb'"(day|share)"', content)
-        headers = {name: response.headers[name] for name in ("content-type", "x-request-id")}
-        return httpx.Response(response.status_code, headers=headers, content=content)
-
-    world.secret = 70
-    with proxy_to(sqlite_api, as_older_server) as (url, _):
-        flags = "--url", url, "--name", "Sam"
-        assert "too old to have a daily game" in failure(*flags, "--daily")
-        piped(*flags, typed="hard\n50\n")
-        output = piped(*flags, typed="easy\n70\n")
-    assert "unfinished hard game" in output
-    assert "Play again?" in output

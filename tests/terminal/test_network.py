@@ -7,7 +7,7 @@ import subprocess
 import httpx
 import pytest
 
-from highlow.terminal.client import is_safe_redirect, proxy_for
+from highlow.terminal.client import is_safe_redirect
 from highlow.terminal.console import printable
 from tests.support.backstage import execute
 from tests.support.postgres import free_port
@@ -56,25 +56,17 @@ def test_what_goes_wrong_is_one_line(sqlite_api):
         assert cause in failure(*flags)
 
 
-def test_a_socks_proxy_is_one_line_and_no_obstacle_where_it_is_not_needed(sqlite_api):
+def test_a_proxy_is_used_for_every_server_but_this_machines(sqlite_api):
     with proxy_to(sqlite_api) as (proxy, requests):
-        socks = {"ALL_PROXY": proxy.replace("http://", "socks5://me:hush@")}
-        line = failure("--url", "highlow.test", env=socks)
-        assert "NO_PROXY=highlow.test" in line
-        assert "hush" not in line
-        line = failure("--url", "highlow.test", env={"ALL_PROXY": proxy.replace("http", "socks")})
-        assert "cannot be used" in line
-        assert "You won!" in piped("--url", sqlite_api.url, typed="1\n70\n", env=socks)
+        for scheme in ("socks5://me:hush@", "socks://me:hush@"):
+            socks = {"ALL_PROXY": proxy.replace("http://", scheme)}
+            line = failure("--url", "highlow.test", env=socks)
+            assert "NO_PROXY" in line
+            assert "hush" not in line
+            assert "You won!" in piped("--url", sqlite_api.url, typed="1\n70\n", env=socks)
         assert not requests
-        both = socks | {"HTTP_PROXY": proxy}
-        assert "You won!" in piped("--url", "highlow.test", typed="1\n70\n", env=both)
-
-
-def test_no_proxy_is_heeded(monkeypatch):
-    monkeypatch.setenv("ALL_PROXY", "proxy.test:3128")
-    monkeypatch.setenv("NO_PROXY", "highlow.test")
-    assert proxy_for(httpx.URL("http://highlow.test:8000")) is None
-    assert proxy_for(httpx.URL("https://other.test")) == "http://proxy.test:3128"
+        env = {"HTTP_PROXY": proxy}
+        assert "You won!" in piped("--url", "highlow.test", typed="1\n70\n", env=env)
 
 
 def test_a_redirect_on_the_same_server_is_followed_and_a_link_keeps_its_prefix(sqlite_api):
@@ -175,9 +167,14 @@ def test_a_lost_answer_costs_no_attempt_and_does_not_end_the_game(sqlite_api):
         child.hear("You won!", "Attempts: 2  Hints: 1")
 
 
-def test_a_server_with_no_skill_and_short_pages_is_played_on(sqlite_api, world):
+def test_a_script_stops_at_a_lost_connection(sqlite_api):
+    with proxy_to(sqlite_api, lambda it, _: False if b"50" in it.body else None) as (url, _):
+        assert "Cannot reach" in failure("--url", url, typed="1\n50\n70\n")
+    assert sqlite_api.walk("/games") == []
+
+
+def test_an_unfinished_game_is_found_past_the_first_page(sqlite_api, world):
     def intercept(request, forward):
-        request.path = request.path.replace("/skill", "/no/such/route")
         if request.path.startswith("/players/me/games"):
             request.path = request.path.replace("&limit=100", "") + "&limit=1"
         return forward(request)
@@ -187,11 +184,8 @@ def test_a_server_with_no_skill_and_short_pages_is_played_on(sqlite_api, world):
         piped(*flags, typed="medium\n50\n")
         world.wait(seconds=1)
         piped(*flags, typed="hard\n")  # With no move, it fills the first page and is passed over.
-        output = piped(*flags, typed="1\n70\nscores\n")
+        output = piped(*flags, typed="")
     assert "unfinished medium game" in output
-    assert "Your best on easy: 1, set by this game! Rank 1 of 1." in output
-    assert ">    1      1  Sam" in output
-    assert "skill" not in output.lower()
 
 
 def test_a_fault_in_the_local_server_shows_no_traceback(sqlite_api, sqlite_url):

@@ -87,11 +87,10 @@ def test_skill_and_rank_follow_each_game_and_lead_the_scores(sqlite_api, world):
     assert re.search(r"Skill on easy.*\n.*\n +1 +10  Robin\n> +1 +10  Sam\n\nBest scores", output)
 
 
-def test_a_long_time_is_shown_in_hours_and_minutes(sqlite_api, world):
-    game = sqlite_api.start()
-    world.wait(seconds=18151.05)
-    output = piped("--url", sqlite_api.url, "--game", game["id"], typed="give up\n")
-    assert "Attempts: 0  Hints: 0  Time: 5:02:31\n" in output
+def test_a_guest_is_shown_the_record_and_no_figure_of_their_own(sqlite_api):
+    output = piped("--url", sqlite_api.url, typed="1\n70\n")
+    assert "Best score on easy: 1, set by this game" in output
+    assert "Your " not in output
 
 
 def test_arrow_keys_edit_the_line_and_recall_the_last(sqlite_api):

@@ -1,7 +1,7 @@
 """A game is its setup, its secret and its moves. Everything else follows from those."""
 
 import hashlib
-from dataclasses import InitVar, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
@@ -34,9 +34,10 @@ class Progress(NamedTuple):
     remaining: range
 
 
-def replay(setup: Setup, secret: int, moves: tuple[Move, ...], start: Progress) -> Progress:
-    status, remaining = start.status, start.remaining
-    guesses, hints = list(start.guesses), list(start.hints)
+def replay(setup: Setup, secret: int, moves: tuple[Move, ...]) -> Progress:
+    status, remaining = Status.IN_PROGRESS, setup.numbers
+    guesses: list[Guess] = []
+    hints: list[Hint] = []
     for move in moves:
         if move == "give_up":
             status = Status.GAVE_UP
@@ -66,14 +67,9 @@ class Game:
     moves: tuple[Move, ...] = ()
     moved_at: datetime | None = None
     progress: Progress = field(init=False)
-    # A move passes on the progress so far, so that the earlier moves need no replay.
-    so_far: InitVar[Progress | None] = None
 
-    def __post_init__(self, so_far: Progress | None) -> None:
-        start = so_far or Progress(Status.IN_PROGRESS, (), (), self.setup.numbers)
-        # A give-up is neither a guess nor a hint, so it is replayed again, which does no harm.
-        moves = self.moves[len(start.guesses) + len(start.hints) :]
-        object.__setattr__(self, "progress", replay(self.setup, self.secret, moves, start))
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "progress", replay(self.setup, self.secret, self.moves))
 
     def guess(self, number: int, now: datetime) -> Self:
         if number in self.moves:
@@ -100,9 +96,9 @@ class Game:
     def give_up(self, now: datetime) -> Self:
         return self if self.is_over else self._after("give_up", now)
 
-    def ended_at(self, now: datetime) -> Self:
+    def with_finish_time(self, now: datetime) -> Self:
         """This finished game, with its last move made at another time."""
-        return replace(self, moved_at=max(now, self.created_at), so_far=self.progress)
+        return replace(self, moved_at=max(now, self.created_at))
 
     def require_in_progress(self) -> None:
         if self.is_over:
@@ -110,7 +106,7 @@ class Game:
 
     def _after(self, move: Move, now: datetime) -> Self:
         now = max(now, self.created_at)  # The clock may have been set back since the start.
-        return replace(self, moves=(*self.moves, move), moved_at=now, so_far=self.progress)
+        return replace(self, moves=(*self.moves, move), moved_at=now)
 
     @property
     def is_over(self) -> bool:

@@ -17,7 +17,11 @@ def halving_cost(count: int) -> int:
 
 
 def best_guesses(numbers: range, attempts: int | None) -> range:
-    """The guesses that win most often, and of those the ones that win soonest."""
+    """The guesses that win most often, and of those the ones that win soonest.
+
+    For 1 to 100 with no limit, `power` is 64 and `margin` is 36, so they are 37 to 64. After any of
+    them, neither side has more than 63 numbers, which six guesses find.
+    """
     wins = winnable(len(numbers), attempts)
     power = 1 << (wins.bit_length() - 1)
     # Each side must keep enough numbers to fill its half of the shallowest search tree.

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple, Self, TypeVar
 
-from highlow.rules.game import Game
+from highlow.rules.game import Game, Status
 from highlow.rules.setup import Difficulty
-from highlow.rules.skill import Skill
 
 Key = TypeVar("Key")
 
@@ -87,16 +86,28 @@ def rank(score: int, players_by_score: Mapping[int, int]) -> int:
     return 1 + sum(players for other, players in players_by_score.items() if other < score)
 
 
+def rounded(value: float) -> float:
+    """Chances, rates and averages are shown with four significant digits."""
+    return float(f"{value:.4g}")
+
+
 @dataclass(frozen=True, slots=True)
 class Statistics:
-    """One player's results at one difficulty."""
+    """What one player's games at one difficulty add up to, from a count by status and score."""
 
-    difficulty: Difficulty
-    played: int
-    unfinished: int
-    wins_by_score: Mapping[int, int]
-    best: Win | None
-    skill: Skill | None
+    games: Mapping[tuple[str, int | None], int]
+
+    @property
+    def played(self) -> int:
+        return sum(self.games.values())
+
+    @property
+    def unfinished(self) -> int:
+        return self.games.get((Status.IN_PROGRESS, None), 0)
+
+    @property
+    def wins_by_score(self) -> dict[int, int]:
+        return {score: wins for (_, score), wins in self.games.items() if score}
 
     @property
     def won(self) -> int:
@@ -104,9 +115,9 @@ class Statistics:
 
     @property
     def win_rate(self) -> float | None:
-        return self.won / self.played if self.played else None
+        return rounded(self.won / self.played) if self.played else None
 
     @property
     def average_score(self) -> float | None:
         total = sum(score * wins for score, wins in self.wins_by_score.items())
-        return total / self.won if self.won else None
+        return rounded(total / self.won) if self.won else None

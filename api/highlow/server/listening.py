@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from highlow.errors import CommandError
-from highlow.settings import MAX_REQUEST_SECONDS
+from highlow.limits import MAX_REQUEST_SECONDS
 
 _FILE_LIMITS = (1 << 20, 10_240)  # Some versions of macOS allow only the second.
 

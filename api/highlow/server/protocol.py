@@ -5,7 +5,7 @@ import asyncio
 import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from highlow.settings import MAX_REQUEST_SECONDS
+from highlow.limits import MAX_REQUEST_SECONDS
 
 MAX_UNREAD_BYTES = 64 * 1024
 

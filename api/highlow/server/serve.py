@@ -19,13 +19,14 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from highlow.errors import CommandError
+from highlow.limits import KEEP_ALIVE_SECONDS
 from highlow.pasted import clean
 from highlow.server.listening import address_of, listen, raise_file_limit
 from highlow.server.protocol import MAX_UNREAD_BYTES
 from highlow.settings import read_settings
 from highlow.storage.admin.schema import prepare_to_serve
 from highlow.storage.engine.sqlite_file import Claim, claim
-from highlow.storage.engine.urls import describe, parse_url, sqlite_file
+from highlow.storage.engine.urls import describe, parse_url, sqlite_path
 from highlow.web.app import create_app
 
 UVICORN_OPTIONS: dict[str, Any] = {
@@ -52,7 +53,7 @@ _IS_UNDER_NOHUP = sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is
 def serve(**flags: str | None) -> None:
     settings = read_settings(**flags)
     url = parse_url(settings.database_url)
-    file = sqlite_file(url)
+    file = sqlite_path(url)
     if settings.workers > 1 and file:
         raise CommandError(
             "SQLite takes one writer, so it is served by one worker. "
@@ -75,8 +76,8 @@ def serve(**flags: str | None) -> None:
             f"{__name__}:create_worker_app",
             factory=True,
             workers=settings.workers,
-            timeout_keep_alive=settings.keep_alive_seconds,
             forwarded_allow_ips=clean(os.environ.get("FORWARDED_ALLOW_IPS", "")) or "127.0.0.1,::1",
+            timeout_keep_alive=settings.keep_alive_seconds,
             **UVICORN_OPTIONS,
         )
         if settings.workers == 1:
@@ -127,8 +128,8 @@ def tune_garbage_collector() -> None:
 @contextmanager
 def serve_privately(app: ASGIApp) -> Iterator[str]:
     """Serve from a thread, on a free loopback port, and yield the URL."""
-    options: dict[str, Any] = {**UVICORN_OPTIONS, "log_config": None, "timeout_keep_alive": 75}
-    server = uvicorn.Server(uvicorn.Config(app, **options))
+    options: dict[str, Any] = {**UVICORN_OPTIONS, "log_config": None}
+    server = uvicorn.Server(uvicorn.Config(app, timeout_keep_alive=KEEP_ALIVE_SECONDS, **options))
     with listen("127.0.0.1", 0) as listeners:
         thread = threading.Thread(target=server.run, args=[listeners], daemon=True)
         thread.start()

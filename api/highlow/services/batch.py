@@ -11,20 +11,12 @@ from highlow.errors import Refusal
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Honours, Win
-from highlow.services.context import Clock, Context
+from highlow.services.context import Clock, Context, Outcome
 from highlow.services.identity import hash_token
 from highlow.storage import bests, games, players, records, skills
 from highlow.storage.engine import RunAlone
 
 Decide = Callable[[Player | None, Game | None], Game]
-
-
-class Outcome(NamedTuple):
-    """A game as a request left it. `is_new` is false if that start or move was made before."""
-
-    game: Game
-    is_new: bool
-    honours: Honours = Honours()
 
 
 class _Request(NamedTuple):
@@ -48,7 +40,7 @@ async def submit(
         decide = cache(decide)  # A transaction can run twice, but a start spends its limit once.
     token_hash = None if token is None else hash_token(token)
     request = _Request(decide, context.now, token_hash, game_id, day)
-    return await context.database.write_in_batch(_run, request, [token_hash, game_id])
+    return await context.database.write_in_batch(_run, request, rows=[token_hash, game_id])
 
 
 def _run(
@@ -107,7 +99,7 @@ class _Batch:
         games.add(connection, self._started)
         records.enter(connection, [Win.of(game) for game in moved if game.is_ranked_win])
         # An ending gets its time only now, so that of two equal wins the earlier has the record.
-        moved = [game.ended_at(clock()) if game.is_over else game for game in moved]
+        moved = [game.with_finish_time(clock()) if game.is_over else game for game in moved]
         games.save(connection, moved)
         skills.recompute(connection, [(game, at) for game in moved if (at := game.finished_at)])
         bests.enter(connection, [Win.of(game) for game in moved if game.is_ranked_win])

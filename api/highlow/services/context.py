@@ -1,9 +1,12 @@
-"""The services' dependencies: the database, the clock, randomness and the rate limits."""
+"""What every service is given, and what a start or a move gives back."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
+from highlow.rules.game import Game
+from highlow.rules.scores import Honours
 from highlow.services.rate_limit import RateLimit
 from highlow.storage.engine import Database
 
@@ -22,3 +25,11 @@ class Context:
     pick_secret: SecretPicker
     game_limit: RateLimit
     signup_limit: RateLimit
+
+
+class Outcome(NamedTuple):
+    """A game as a request left it. `is_new` is false if that start or move was made before."""
+
+    game: Game
+    is_new: bool
+    honours: Honours = Honours()

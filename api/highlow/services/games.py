@@ -4,9 +4,8 @@ from sqlalchemy import Connection
 
 from highlow.errors import GameNotFound
 from highlow.rules.game import Game
-from highlow.rules.setup import RANKED, Difficulty
 from highlow.services.context import Context
-from highlow.services.identity import could_be_id, random_id, require_caller
+from highlow.services.identity import could_be_id, require_caller
 from highlow.storage import games
 from highlow.storage.games import Filters, GamePosition, Page
 
@@ -31,18 +30,6 @@ async def list_own(
         return games.newest_first(connection, "created_at", own, after, limit)
 
     return await context.database.read(transaction)
-
-
-async def check_storage(context: Context) -> None:
-    """Store a game and take it back, because only a commit shows a full or read-only disk."""
-    game = Game(random_id(), RANKED[Difficulty.EASY], 1, "", None, context.now())
-
-    def transaction(connection: Connection) -> None:
-        games.add(connection, [game])
-        games.disown(connection, [game.id])
-
-    await context.database.write(transaction)
-    await context.database.read(lambda connection: games.find(connection, game.id))
 
 
 def load(connection: Connection, game_id: str) -> Game:

@@ -1,8 +1,8 @@
 """Starting a game and making a move.
 
-Each hands `batch.submit` a function that decides the request. It is given the token's player and
-the game concerned, both locked, or `None` for one that does not exist. The game that it returns is
-stored.
+A caller gets the game as its request left it, once that is committed, or else a refusal. Each
+`decide` sees the token's player and the game, both locked, or `None` for one that does not exist.
+`batch.submit` runs it, and stores the game that it returns.
 """
 
 from collections.abc import Callable
@@ -16,8 +16,7 @@ from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import Setup
 from highlow.services import batch
-from highlow.services.batch import Outcome
-from highlow.services.context import Context
+from highlow.services.context import Context, Outcome
 from highlow.services.games import load
 from highlow.services.identity import could_be_id, find_caller, random_id
 

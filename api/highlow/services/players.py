@@ -50,7 +50,7 @@ async def rename(context: Context, token: str, typed_name: str) -> Player:
     def transaction(connection: Connection) -> Player:
         return change_name(connection, require_caller(connection, token, lock=True), typed_name)
 
-    return await context.database.write(transaction, [hash_token(token)])
+    return await context.database.write(transaction, rows=[hash_token(token)])
 
 
 async def replace_token(context: Context, token: str) -> tuple[Player, str]:
@@ -68,7 +68,7 @@ async def replace_token(context: Context, token: str) -> tuple[Player, str]:
             raise InvalidToken
         return player, next_token(token, salt)
 
-    return await context.database.write(transaction, [hash_token(token)])
+    return await context.database.write(transaction, rows=[hash_token(token)])
 
 
 async def leave(context: Context, token: str) -> None:
@@ -78,7 +78,7 @@ async def leave(context: Context, token: str) -> None:
 
     is_gone = False
     while not is_gone:
-        is_gone = await context.database.write(step, [hash_token(token)])
+        is_gone = await context.database.write(step, rows=[hash_token(token)])
 
 
 def change_name(connection: Connection, player: Player, typed_name: str) -> Player:

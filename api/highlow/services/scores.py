@@ -1,13 +1,11 @@
 """Reading records, leaderboards and statistics."""
 
-from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from highlow.errors import PlayerNotFound
 from highlow.rules.daily import DailyStatistics
-from highlow.rules.game import Status
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
@@ -48,7 +46,9 @@ async def by_skill(
 
 class PlayerStatistics(NamedTuple):
     player: Player
-    ranked: list[Statistics]
+    ranked: dict[Difficulty, Statistics]
+    bests: dict[Difficulty, Win]
+    skills: dict[Difficulty, int]
     daily: DailyStatistics
 
 
@@ -58,28 +58,13 @@ async def statistics(context: Context, player_id: str) -> PlayerStatistics:
         if player is None:
             raise PlayerNotFound
         now, results = context.now(), games.daily_results(connection, player)
-        daily = DailyStatistics.of(results, games.count_played_daily(connection, player), now)
-        return PlayerStatistics(player, _ranked_statistics(connection, player, now), daily)
+        boards = [Board(difficulty, Period.ALL, now).key for difficulty in RANKED]
+        return PlayerStatistics(
+            player,
+            games.ranked_statistics(connection, player),
+            {it.game.setup.difficulty: it for it in bests.table.find(connection, player, boards)},
+            {it.difficulty: it.skill for it in skills.table.find(connection, player, RANKED)},
+            DailyStatistics.of(results, games.count_played_daily(connection, player), now),
+        )
 
     return await context.database.read(transaction)
-
-
-def _ranked_statistics(connection: Connection, player: Player, now: datetime) -> list[Statistics]:
-    boards = [Board(difficulty, Period.ALL, now).key for difficulty in RANKED]
-    best = {win.game.setup.difficulty: win for win in bests.table.find(connection, player, boards)}
-    skill = {each.difficulty: each for each in skills.table.find(connection, player, RANKED)}
-    counts = games.count_played(connection, player)
-    items = []
-    for difficulty in RANKED:
-        rows = [row for row in counts if row.difficulty == difficulty]
-        items.append(
-            Statistics(
-                difficulty,
-                played=sum(row.games for row in rows),
-                unfinished=sum(row.games for row in rows if row.status == Status.IN_PROGRESS),
-                wins_by_score={row.score: row.games for row in rows if row.score},
-                best=best.get(difficulty),
-                skill=skill.get(difficulty),
-            )
-        )
-    return items

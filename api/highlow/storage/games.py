@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select,
 from highlow.rules import skill
 from highlow.rules.game import HINTS_PER_GAME, Game, Status
 from highlow.rules.players import Player
+from highlow.rules.scores import Statistics
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.storage.tables import PLAYED_DAILY, PLAYED_RANKED, games, players
 
@@ -176,14 +177,14 @@ def newest_first(
     return Page(found, None)
 
 
-def count_played(
-    connection: Connection, player: Player
-) -> Sequence[Row[str, str, int | None, int]]:
-    """How many ranked games a player has played, for each difficulty, status and score."""
+def ranked_statistics(connection: Connection, player: Player) -> dict[Difficulty, Statistics]:
     kind = games.c["difficulty", "status", "score"]
-    query = select(games.c.difficulty, games.c.status, games.c.score, func.count().label("games"))
-    query = query.where(games.c.player_id == player.id, PLAYED_RANKED)
-    return connection.execute(query.group_by(*kind)).all()
+    query = select(*kind, func.count().label("games")).where(games.c.player_id == player.id)
+    rows = connection.execute(query.where(PLAYED_RANKED).group_by(*kind)).all()
+    return {
+        each: Statistics({(it.status, it.score): it.games for it in rows if it.difficulty == each})
+        for each in RANKED
+    }
 
 
 def count_played_daily(connection: Connection, player: Player) -> int:

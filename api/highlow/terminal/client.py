@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from typing import Any
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
@@ -16,6 +15,7 @@ _LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1", "0.0.0.0")
 # The server's own words for these errors are meant for a programmer.
 _PLAIN_WORDS = {
     "game_not_found": "There is no such game here. For one on another server, give its link.",
+    "not_found": "That address is not a Highlow server, or is an older one. Check its path.",
     "invalid_token": "The server does not take your token any more. Run again with --name.",
     "rate_limited": "The server has had too many requests from you. Try again later.",
 }
@@ -42,15 +42,6 @@ class Client:
 
     def get(self, path: str, **query: str | int) -> Json:
         return self.request("GET", f"{path}?{httpx.QueryParams(query)}" if query else path)
-
-    def get_or_none(self, path: str, **query: str | int) -> Json:
-        """Like `get`, but `None` if the server has no such route, as an older one may not."""
-        try:
-            return self.get(path, **query)
-        except ApiError as error:
-            if error.code != "not_found":
-                raise
-            return None
 
     def post(self, path: str, **fields: object) -> Json:
         return self.request("POST", path, fields)
@@ -138,24 +129,15 @@ def is_safe_redirect(old: httpx.URL, new: httpx.URL) -> bool:
     return old.host == new.host and (same_port or (old.scheme, new.scheme) == ("http", "https"))
 
 
-def proxy_for(url: httpx.URL) -> str | None:
-    """The environment's proxy for this URL. httpx would set up all, and fail on an unused one."""
-    if url.host in _LOCAL_HOSTS or proxy_bypass(url.netloc.decode()):
-        return None
-    proxies = getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
-
-
 def _open(url: httpx.URL) -> httpx.Client:
-    advice = f"To go without it, set NO_PROXY={url.host}."
     try:
-        # Here `trust_env` is only about SSL_CERT_FILE, which plain HTTP has no use for.
-        transport = httpx.HTTPTransport(proxy=proxy_for(url), trust_env=url.scheme == "https")
-    except ImportError:
-        raise CommandError(f'A SOCKS proxy needs: pip install "httpx[socks]". {advice}') from None
-    except (ValueError, httpx.InvalidURL):  # The error's text may hold the proxy's password.
-        raise CommandError(f"The proxy in the environment cannot be used. {advice}") from None
+        # Given a transport, httpx leaves the environment's proxies out.
+        direct = httpx.HTTPTransport() if url.host in _LOCAL_HOSTS else None
+        return httpx.Client(base_url=url, transport=direct, timeout=15)
+    except (ImportError, ValueError, httpx.InvalidURL):  # Their text may hold the proxy's password.
+        raise CommandError(
+            "A proxy in the environment cannot be used. To go without, set NO_PROXY='*'. "
+            'For SOCKS, run: pip install "httpx[socks]"'
+        ) from None
     except OSError as error:
         raise CommandError(f"Cannot read the certificates in SSL_CERT_FILE: {error}") from None
-    return httpx.Client(base_url=url, transport=transport, timeout=15)

@@ -39,10 +39,6 @@ def today() -> date:
     return datetime.now().astimezone().date()
 
 
-def is_daily(game: Json) -> bool:
-    return bool(game.get("day"))  # An older server's games have no such key.
-
-
 def start_daily(client: Client) -> Json:
     """A new game, or the one that the player already has for today, finished or not."""
     return _request_today(client.post)
@@ -50,7 +46,7 @@ def start_daily(client: Client) -> Json:
 
 def find_streak(client: Client) -> Streak:
     """The server's own count stops at an unfinished game, though that can still be won."""
-    games = {game.get("day"): game for game in _list_daily_games(client)}
+    games = {game["day"]: game for game in _list_daily_games(client)}
     day = today() if str(today()) in games else today() - _ONE_DAY
     streak = Streak(0, [])
     open_games: list[Json] = []
@@ -80,9 +76,8 @@ def show_share_and_streak(client: Client, share: str, resume_command: str) -> No
 def _show_figures(client: Client, resume_command: str) -> None:
     daily, streak = _request_today(client.get), find_streak(client)
     line = f"Your streak: {daily['streak'] or streak.days}. Longest: {daily['longest_streak']}."
-    if counts := client.get("/players/me/stats").get("daily"):  # An older server has none.
-        line += f" Played: {counts['played']}. Won: {counts['won']}."
-    say(line, colour="bold")
+    counts = client.get("/players/me/stats")["daily"]
+    say(f"{line} Played: {counts['played']}. Won: {counts['won']}.", colour="bold")
     if game := streak.overdue_game:
         say(streak.reminder, f"To go on with it: {resume_command} {game['id']}")
 
@@ -90,20 +85,13 @@ def _show_figures(client: Client, resume_command: str) -> None:
 def _list_daily_games(client: Client) -> list[Json]:
     if not client.token:
         return []
-    try:
-        return list(client.paginate("/players/me/games", daily="true", limit="100"))
-    except ApiError as error:
-        if "daily" in error.fields:  # An older server has no such filter.
-            return []
-        raise
+    return list(client.paginate("/players/me/games", daily="true", limit="100"))
 
 
 def _request_today(send: Callable[..., Json]) -> Json:
     try:
         return send("/daily", day=str(today()))
     except ApiError as error:
-        if error.code == "not_found":
-            raise CommandError("This server is too old to have a daily game.") from None
         if "day" in error.fields:
             raise CommandError(
                 f"Check this machine's clock: the server refuses its date, {today()}. "

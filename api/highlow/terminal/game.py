@@ -1,10 +1,8 @@
 """One game: its turns, then its result and review."""
 
-from datetime import timedelta
-
 from highlow.terminal.client import ApiError, Client, Json, NetworkError
 from highlow.terminal.console import is_interactive, say
-from highlow.terminal.daily import THE_MIDDLE, find_streak, is_daily, show_share_and_streak
+from highlow.terminal.daily import THE_MIDDLE, find_streak, show_share_and_streak
 from highlow.terminal.prompts import Prompts, Quit
 
 CUSTOM = "custom"
@@ -56,19 +54,19 @@ class GameLoop:
 
     def _show_title(self) -> None:
         game = self._game
-        name = f"Daily {game['day']}" if is_daily(game) else game["difficulty"].capitalize()
+        name = f"Daily {game['day']}" if game["day"] else game["difficulty"].capitalize()
         title = f"{name}: {game['min']} to {game['max']}, {describe_attempts(game)}."
         say("", title, colour="bold")
 
     def _introduce(self) -> None:
         game = self._game
-        if is_daily(game):
+        if game["day"]:
             say("This game has no hints, and no attempt to spare.", f"{THE_MIDDLE}.")
         elif not self._is_ranked:
             say("This game is not ranked.")
         if game["hints_left"]:
             say("Type hint for a clue, which adds one to your score.")
-        if self._client.token and not game["player"] and (self._is_ranked or is_daily(game)):
+        if self._client.token and not game["player"]:
             say("A guest started this game, so it does not count for you.")
         if guesses := game["guesses"]:
             history = (f"{each['guess']} {each['result'].replace('_', ' ')}" for each in guesses)
@@ -100,7 +98,7 @@ class GameLoop:
     def _move(self, typed: str) -> None:
         match typed.lower().split():
             case ["give", "up"] | ["give-up" | "giveup"]:
-                if not is_daily(self._game) or self._confirm_give_up("Give up the daily game?"):
+                if not self._game["day"] or self._confirm_give_up("Give up the daily game?"):
                     self._give_up()
             case ["hint"]:
                 number = len(self._game["hints"]) + 1  # With its number, a hint is safe to resend.
@@ -115,7 +113,7 @@ class GameLoop:
     def _confirm_give_up(self, question: str) -> bool:
         if not is_interactive():
             return True
-        if is_daily(self._game):
+        if self._game["day"]:
             streak = find_streak(self._client)
             if any(game["id"] == self._game["id"] for game in streak.open_games):
                 say(f"Giving up ends {streak}.", colour="yellow")
@@ -134,8 +132,6 @@ class GameLoop:
         game = self._game
         say("", f"{who} {_ENDINGS[game['status']]} The number was {game['secret']}.")
         line = f"Attempts: {game['attempts_used']}  Hints: {len(game['hints'])}"
-        if self._is_ranked or is_daily(game):  # A friend may have set a custom one hours ago.
-            line += f"  Time: {timedelta(seconds=round(game['elapsed_seconds']))}"
         say(line + (f"  Score: {game['score']}" if game["score"] else ""))
 
     def _show_rankings(self, difficulty: str) -> None:
@@ -146,8 +142,8 @@ class GameLoop:
             return
         board = self._client.get(f"/leaderboards/{difficulty}", limit=1)
         self._show_best(f"Your best on {difficulty}", board["me"], _rank(board))
-        board = self._client.get_or_none(f"/leaderboards/{difficulty}/skill", limit=1)
-        if board and board["me"]:
+        board = self._client.get(f"/leaderboards/{difficulty}/skill", limit=1)
+        if board["me"]:
             # A rise or a fall is not shown, since another game may have caused it.
             say(f"Your skill on {difficulty}: {board['me']['skill']}.{_rank(board)}", colour="bold")
 
@@ -165,7 +161,7 @@ class GameLoop:
     def _show_review(self) -> None:
         review = self._client.get(f"{self._path}/review")
         _show_moves(review["moves"])
-        if is_daily(self._game):
+        if self._game["day"]:
             show_share_and_streak(self._client, review["share"], self._resume_command)
 
 

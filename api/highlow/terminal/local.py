@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from highlow.server.serve import serve_privately
 from highlow.settings import read_settings
 from highlow.storage.admin.schema import prepare_to_serve
-from highlow.storage.engine.urls import describe, parse_url, sqlite_file
+from highlow.storage.engine.urls import describe, parse_url, sqlite_path
 from highlow.terminal.console import say
 from highlow.web.app import create_app
 
@@ -25,7 +25,7 @@ def serve_locally() -> Iterator[tuple[str, str]]:
     """Yield the server's address, and the place of its database."""
     settings = read_settings()
     database = parse_url(settings.database_url)
-    place, file = describe(database), sqlite_file(database)
+    place, file = describe(database), sqlite_path(database)
     is_new = file is not None and not file.exists()
     # On this thread, a failure ends in one line.
     prepare_to_serve(database, may_share=settings.names_database)
@@ -37,5 +37,5 @@ def serve_locally() -> Iterator[tuple[str, str]]:
             colour="yellow",
         )
     logging.basicConfig(level=logging.WARNING, handlers=[_OneLine()])
-    with serve_privately(create_app(settings, serving=False, migrate=False)) as address:
+    with serve_privately(create_app(settings, migrate=False)) as address:
         yield address, place

@@ -51,8 +51,8 @@ class Prompts:
     def _show_scores(self, difficulty: str) -> None:
         if difficulty not in self._ranked:
             raise CommandError(f"Type scores and one of {', '.join(self._ranked)}.")
-        if board := self._client.get_or_none(f"/leaderboards/{difficulty}/skill", limit=10):
-            _show_board(f"Skill on {difficulty}: how well recent games were played", board, "skill")
+        board = self._client.get(f"/leaderboards/{difficulty}/skill", limit=10)
+        _show_board(f"Skill on {difficulty}: how well recent games were played", board, "skill")
         board = self._client.get(f"/leaderboards/{difficulty}", limit=10)
         _show_board(f"Best scores on {difficulty}: lower is better", board, "score")
         if not self._client.token:

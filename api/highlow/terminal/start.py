@@ -9,7 +9,7 @@ from highlow.errors import CommandError, HighlowError
 from highlow.terminal.account import Account
 from highlow.terminal.client import ApiError, Client, Json, aliases, format_url, parse_url
 from highlow.terminal.console import is_interactive, printable, say, set_up_input
-from highlow.terminal.daily import DAILY, find_streak, is_daily, start_daily
+from highlow.terminal.daily import DAILY, find_streak, start_daily
 from highlow.terminal.game import CUSTOM, GameLoop, describe_attempts, is_over
 from highlow.terminal.prompts import Prompts, Quit
 
@@ -64,9 +64,7 @@ def _play(
     given_url = parse_url(url)
     client = stack.enter_context(closing(Client(given_url)))
     # This first request also checks the address, and follows any redirect.
-    if (difficulties := client.get_or_none("/difficulties")) is None:
-        raise CommandError(f"{format_url(client.url)} is not a Highlow server: check its path.")
-    ranked = {each["difficulty"]: each for each in difficulties["items"]}
+    ranked = {each["difficulty"]: each for each in client.get("/difficulties")["items"]}
     prompts = Prompts(client, list(ranked))
     menu = Menu(client, prompts, ranked, difficulty)
     if database:
@@ -86,7 +84,7 @@ def _play(
         game = game or menu.next_game(resume_command)
         GameLoop(client, prompts, game, resume_command).run()
         say()
-        question = "Play another game?" if is_daily(game) else "Play again?"
+        question = "Play another game?" if game["day"] else "Play again?"
         if not prompts.confirm(question, default=False):
             return
         game = None
@@ -121,7 +119,7 @@ class Menu:
         if game := streak.overdue_game:
             say("", streak.reminder)
         elif self._preset != DAILY and (game := self._find_unfinished()):
-            kind = DAILY if is_daily(game) else game["difficulty"]
+            kind = DAILY if game["day"] else game["difficulty"]
             say("", f"You have an unfinished {kind} game.")
         else:
             return None

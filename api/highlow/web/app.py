@@ -6,14 +6,15 @@ from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from highlow.services.context import Clock, SecretPicker, utc_now
 from highlow.settings import Settings, read_settings
 from highlow.web.docs import openapi
-from highlow.web.http import LenientRoute
-from highlow.web.http.middleware import Metrics, middleware
-from highlow.web.http.problem_details import EXCEPTION_HANDLERS
+from highlow.web.http.observing import Metrics, Observe
+from highlow.web.http.paths import TidyRequest
+from highlow.web.http.problem_details import EXCEPTION_HANDLERS, CatchBugs
 from highlow.web.lifespan import Lifespan, open_context
 from highlow.web.pages import add_pages
 from highlow.web.routes import daily, games, health, players, scores
@@ -24,16 +25,15 @@ def create_app(
     *,
     clock: Clock = utc_now,
     pick_secret: SecretPicker = secrets.choice,
-    serving: bool = True,
     migrate: bool = True,
 ) -> FastAPI:
     """The ASGI app. It migrates and opens its database at a server's start, or else on first use.
 
-    With no settings it reads the environment. `serving=False` waits long for a lock, and gives no
-    quick 503. `migrate=False` is for a database that is known to be up to date.
+    With no settings it reads the environment. `migrate=False` is for a database that is known to be
+    up to date.
     """
     settings = settings or read_settings()
-    lifespan = Lifespan(partial(open_context, settings, clock, pick_secret, serving, migrate))
+    lifespan = Lifespan(partial(open_context, settings, clock, pick_secret, migrate))
     metrics = Metrics() if settings.metrics else None
     app = FastAPIOffline(
         title="Highlow",
@@ -46,7 +46,6 @@ def create_app(
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
-        middleware=middleware(settings, metrics),
         exception_handlers=EXCEPTION_HANDLERS,
         redirect_slashes=False,
         # A route function's name is its operation id, so renaming one breaks generated clients.
@@ -56,7 +55,17 @@ def create_app(
     )
     app.state.get_context = lifespan.get_context
     weakref.finalize(app, lifespan.close)  # An embedded app is never told to shut down.
-    app.router.route_class = LenientRoute
+    # Each wraps those before it, so that a browser can read even a 500.
+    app.add_middleware(TidyRequest, root_path=settings.root_path)
+    app.add_middleware(CatchBugs)
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=settings.cors_origins,
+        allow_methods=["*"],
+        allow_headers=["*"],  # Libraries add headers of their own.
+        expose_headers=["Location", "Retry-After", "X-Request-Id"],
+    )
+    app.add_middleware(Observe, metrics=metrics)
     app.include_router(games.moves)  # The busiest routes are matched first.
     for module in (games, daily, players, scores, health):
         app.include_router(module.router)

@@ -10,7 +10,8 @@ from fastapi.security import HTTPBearer
 
 from highlow.errors import TokenRequired
 from highlow.pasted import clean
-from highlow.services import context, players
+from highlow.services import players
+from highlow.services.context import Context
 
 _BEARER = re.compile(
     r"(?:bearer\s[\s\"'`\u201c\u2018]*)+([\w-]+)[\s\"'`\u201d\u2019]*", re.IGNORECASE
@@ -19,8 +20,8 @@ _BEARER = re.compile(
 # These are all `async`, since FastAPI would run a plain function on a thread.
 
 
-async def get_context(request: Request) -> context.Context:
-    found: context.Context = await request.app.state.get_context()
+async def get_context(request: Request) -> Context:
+    found: Context = await request.app.state.get_context()
     return found
 
 
@@ -53,7 +54,7 @@ _MEANING = "The `token` from POST /players. To play as a guest again, log out."
 required_token = BearerToken(scheme_name="token", description=_MEANING)
 optional_token = BearerToken(scheme_name="token or none", description=_MEANING, auto_error=False)
 
-Context = Annotated[context.Context, Depends(get_context)]
+AppContext = Annotated[Context, Depends(get_context)]
 Address = Annotated[str, Depends(get_address)]
 Token = Annotated[str | None, Depends(optional_token)]
 RequiredToken = Annotated[str, Depends(required_token)]

@@ -16,12 +16,12 @@ from highlow.services.rate_limit import RateLimit
 from highlow.settings import Settings
 from highlow.storage.admin.schema import prepare_to_serve
 from highlow.storage.engine import Database
-from highlow.storage.engine.connections import COMMAND_TIMEOUTS, REQUEST_TIMEOUTS
+from highlow.storage.engine.connections import REQUEST_TIMEOUTS
 from highlow.storage.engine.urls import parse_url
 
 
 def open_context(
-    settings: Settings, clock: Clock, pick_secret: SecretPicker, serving: bool, migrate: bool
+    settings: Settings, clock: Clock, pick_secret: SecretPicker, migrate: bool
 ) -> Context:
     def now() -> datetime:
         return clock().astimezone(UTC)
@@ -31,8 +31,7 @@ def open_context(
         prepare_to_serve(url, may_share=settings.names_database)
     game_limit = RateLimit(settings.game_rate_limit, "new games", now)
     signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", now)
-    timeouts = REQUEST_TIMEOUTS if serving else COMMAND_TIMEOUTS
-    database = Database(url, timeouts, settings.database_connections)
+    database = Database(url, REQUEST_TIMEOUTS, settings.database_connections)
     return Context(database, now, pick_secret, game_limit, signup_limit)
 
 

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from urllib.parse import unquote
 
 import pytest
 from alembic.operations import Operations
@@ -85,10 +86,10 @@ def test_a_postgresql_url_is_read_as_hosts_write_it(scheme):
     assert describe(url) == "postgresql://db:5433/games"
 
 
-@pytest.mark.parametrize("password", ["a%b", "a/b", "12/b", "a?b", "a#b", "a b", "a:b", "a+b", "é"])
-def test_a_password_that_needed_no_escape_in_the_first_release_needs_none(password):
-    url = parse_url(f"postgresql://sam:{password}@db/games?options=-csearch_path=x")
-    assert url.password == password
+@pytest.mark.parametrize("password", ["a%25b", "a%2Fb", "a%20b", "a?b", "a#b", "a:b", "a+b", "é"])
+def test_a_password_needs_only_the_escapes_that_the_docs_name(password):
+    url = parse_url(f"postgresql://sam:{password}@db/games?options=-csearch_path%3Dx")
+    assert url.password == unquote(password)
     assert url.query == {
         "user": "sam",
         "host": "db",
@@ -103,6 +104,9 @@ def test_a_password_that_needed_no_escape_in_the_first_release_needs_none(passwo
         ("hunter2.db", "cannot be read"),
         ("postgres://sam:hunter2@db:port/games", "cannot be read"),
         ("postgres://sam:x@hunter2@db/games", "%40"),
+        ("postgres://sam:12/hunter2@db/games", "%2F"),
+        ("postgres://sam:hunter2%@db/games", "%25"),
+        ("postgres://sam:hunter2 x@db/games", "%20"),
         ("postgres://db:1/games?user=me@srv&password=hunter2&x", "URL"),
         ("postgres://db?password=x@hunter2", "URL"),
         ("postgres://db/games?password=hunter2&pgbouncer=true", "Drop pgbouncer="),

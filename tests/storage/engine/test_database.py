@@ -18,9 +18,9 @@ from highlow.rules.players import Player
 from highlow.storage import players, tables
 from highlow.storage.admin.schema import migrate
 from highlow.storage.engine import connections, threads
-from highlow.storage.engine.batches import MAX_BATCH
 from highlow.storage.engine.connections import REQUEST_TIMEOUTS, open_engine
 from highlow.storage.engine.database import MAX_WAITING, Database
+from highlow.storage.engine.group_commit import MAX_BATCH
 from highlow.storage.engine.urls import parse_url
 from tests.support.backstage import execute, transaction
 from tests.support.processes import wait_for

@@ -147,33 +147,13 @@ def test_nesting_has_a_limit(shared_api, depth, status):
     assert shared_api.post("/games", content=body).status_code == status
 
 
-@pytest.mark.parametrize(
-    ("charset", "codec", "name"),
-    [
-        ("ISO-8859-1", "latin-1", "Zoë"),
-        ('"windows-1251"', "cp1251", "Зоя"),
-        ("Shift_JIS", "shift_jis", "太郎"),
-        ("ISO-8859-1", "utf-8", "Zoé"),
-    ],
-)
-def test_a_body_that_is_not_utf_8_is_read_as_declared(shared_api, charset, codec, name):
-    body, headers = (
-        f'{{"name": "{name}"}}'.encode(codec),
-        {"Content-Type": f"text/json; charset={charset}"},
-    )
-    assert ok(shared_api.post("/players", content=body, headers=headers), 201)["name"] == name
+def test_a_label_neither_garbles_utf_8_nor_lets_another_charset_in(shared_api):
+    def sign_up(codec):
+        headers = {"Content-Type": "application/json; charset=ISO-8859-1"}
+        return shared_api.post("/players", content='{"name": "Zoé"}'.encode(codec), headers=headers)
 
-
-@pytest.mark.parametrize("charset", ["utf-8", "base64", "unicode_escape", "klingon"])
-def test_a_charset_that_does_not_help_is_refused(shared_api, charset):
-    headers = {"Content-Type": f"application/json; charset={charset}"}
-    response = shared_api.post("/players", content=b'{"name": "\xeb"}', headers=headers)
-    refused(response, 400, "malformed_json")
-
-
-def test_latin_1_is_told_that_it_is_not_utf_8(shared_api):
-    response = shared_api.post("/players", content='{"name": "Zoë"}'.encode("latin-1"))
-    assert "not UTF-8" in refused(response, 400, "malformed_json")["detail"]
+    assert "Send UTF-8" in refused(sign_up("latin-1"), 400, "malformed_json")["detail"]
+    assert ok(sign_up("utf-8"), 201)["name"] == "Zoé"
 
 
 def test_odd_values_and_names_are_refused_in_every_field(api):
@@ -213,7 +193,7 @@ def test_a_damaged_cursor_gives_a_refusal_or_a_page(api):
     cursors += [f"{good[:at]}A{good[at + 1 :]}" for at in range(0, len(good), 3)]
     times = ("0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00", "2026-01-01T00:00:00")
     extremes = [["best/easy/all", 1, time, "f" * 32] for time in times]
-    extremes += [["games//", "2026-01-01T00:00:00Z", "\0" * 32]]
+    extremes += [["games/None/None/None", "2026-01-01T00:00:00Z", "\0" * 32]]
     extremes += [["best/easy/all", 10**30, "2026-01-01T00:00:00Z", "f" * 32]]
     cursors += [good, *(urlsafe_b64encode(json.dumps(each).encode()).decode() for each in extremes)]
     for path, statuses in (("/games", {200, 422}), ("/leaderboards/easy", {422})):

@@ -204,7 +204,7 @@ def test_a_bad_filter_is_named(shared_api):
     headers = bearer(shared_api.sign_up())
     for path, name, advice in (
         ("/games", "day", "YYYY-MM-DD"),
-        ("/players/me/games", "daily", "true or false"),
+        ("/players/me/games", "daily", "boolean"),
     ):
         for value in ("today", "2026-02-30", "1772582400", "\0"):
             response = shared_api.get(path, params={name: value}, headers=headers)

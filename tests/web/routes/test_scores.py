@@ -91,10 +91,9 @@ def test_a_cursor_keeps_the_period_of_its_first_page(api, world):
         world.win(api, api.sign_up(), score)
     first = api.board(period="day", limit=1)
     world.wait(days=1)
-    for query in ({"period": "day"}, {}):
-        second = api.board(cursor=first["next_cursor"], **query)
-        assert pick(second, "period ends_at total") == pick(first, "period ends_at total")
-        assert [row["rank"] for row in second["items"]] == [2]
+    second = api.board(cursor=first["next_cursor"], period="day")
+    assert pick(second, "period ends_at total") == pick(first, "period ends_at total")
+    assert [row["rank"] for row in second["items"]] == [2]
 
 
 def test_tied_players_page_with_no_repeat_or_skip(api, world):

@@ -16,7 +16,7 @@ from highlow.errors import CommandError
 from highlow.progress import progress
 from highlow.storage.admin import schema
 from highlow.storage.engine.connections import transaction
-from highlow.storage.engine.urls import describe, sqlite_file
+from highlow.storage.engine.urls import describe, sqlite_path
 from highlow.storage.tables import metadata
 
 _CHUNK_ROWS = 2000
@@ -33,7 +33,7 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
             each.name: source.execute(select(func.count()).select_from(each)).scalar_one()
             for each in metadata.sorted_tables
         }
-        if file := sqlite_file(target_url):
+        if file := sqlite_path(target_url):
             schema.create_privately(file)
         else:
             schema.require_unicode(target_url)
@@ -47,7 +47,7 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
                 for chunk in _read(source_url, source, each):
                     target.execute(insert(each), chunk)
                     advance(len(chunk))
-            if not sqlite_file(target_url):
+            if not sqlite_path(target_url):
                 # Without statistics, PostgreSQL would plan its first queries badly.
                 target.execute(text(f"ANALYZE {', '.join(counts)}"))
     # This only turns SQLite's WAL on. With it on earlier, every page would be written twice.
@@ -65,7 +65,7 @@ def _read(url: URL, connection: Connection, source: Table) -> Iterator[list[dict
 def _prepare(url: URL, connection: Connection) -> None:
     _require_empty(url, connection)
     command.upgrade(schema.alembic_config(connection), "head")
-    if not sqlite_file(url):  # A server may be writing to the target.
+    if not sqlite_path(url):  # A server may be writing to the target.
         connection.execute(text(f"LOCK TABLE {', '.join(metadata.tables)} IN EXCLUSIVE MODE"))
         _require_empty(url, connection)
 
@@ -77,7 +77,7 @@ def _require_empty(url: URL, connection: Connection) -> None:
 
 
 def back_up(url: URL, target: Path) -> None:
-    file = sqlite_file(url)
+    file = sqlite_path(url)
     if file is None:
         raise CommandError("This command copies SQLite files. Back PostgreSQL up with pg_dump.")
     schema.require_existing(url, current=False)  # People back up before they migrate.

@@ -1,18 +1,18 @@
 """An operator's lists: every player's results, and the newest games."""
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import URL, Connection, func, select
+from sqlalchemy import URL, Connection, select
 
 from highlow.rules.game import Game
 from highlow.rules.players import Player, name_key
-from highlow.rules.skill import PERFECT
+from highlow.rules.setup import RANKED
+from highlow.storage import skills
 from highlow.storage.engine.connections import transaction
-from highlow.storage.games import GAMES, game_from
-from highlow.storage.tables import PLAYED_RANKED, games, players, skills
+from highlow.storage.games import GAMES, game_from, ranked_statistics
+from highlow.storage.tables import games, players
 
 
 class Result(NamedTuple):
@@ -20,52 +20,46 @@ class Result(NamedTuple):
 
     id: str
     name: str
-    difficulty: str | None
-    played: int
-    won: int
-    win_rate: float | None
-    average_score: float | None
-    best_score: int | None
-    skill: int | None
-    unfinished: int
+    difficulty: str | None = None
+    played: int = 0
+    won: int = 0
+    win_rate: float | None = None
+    average_score: float | None = None
+    best_score: int | None = None
+    skill: int | None = None
+    unfinished: int = 0
 
 
 def find_results(url: URL) -> list[Result]:
-    sums = (
-        select(
-            *games.c["player_id", "difficulty"],
-            func.count().label("played"),
-            (func.count() - func.count(games.c.finished_at)).label("unfinished"),
-            func.count(games.c.score).label("won"),
-            func.sum(games.c.score).label("total_score"),
-            func.min(games.c.score).label("best_score"),
-        )
-        .where(PLAYED_RANKED)
-        .group_by(*games.c["player_id", "difficulty"])
-        .order_by(games.c.difficulty)
-    )
-    results = defaultdict(list)
-    # These are joined here, because SQLite would read all the sums again for each player.
     with transaction(url, writes=False) as connection:
-        names = dict(connection.execute(select(players.c.id, players.c.name)).all())
-        shortfalls = connection.execute(select(*skills.c["player_id", "difficulty", "shortfall"]))
-        skill = {(row.player_id, row.difficulty): PERFECT - row.shortfall for row in shortfalls}
-        for row in connection.execute(sums):
-            results[row.player_id].append(
-                Result(
-                    *(row.player_id, names[row.player_id], row.difficulty, row.played, row.won),
-                    win_rate=_ratio(row.won, row.played),
-                    average_score=_ratio(row.total_score, row.won),
-                    best_score=row.best_score,
-                    skill=skill.get((row.player_id, row.difficulty)),
-                    unfinished=row.unfinished,
-                )
-            )
+        everyone = [
+            Player(*row)
+            for row in connection.execute(select(*players.c["id", "name", "created_at"]))
+        ]
+        everyone.sort(key=lambda player: (_without_accents(player.name), player.name))
+        return [result for player in everyone for result in _results_of(connection, player)]
+
+
+def _results_of(connection: Connection, player: Player) -> list[Result]:
+    skill = {each.difficulty: each.skill for each in skills.table.find(connection, player, RANKED)}
     return [
-        result
-        for id, name in sorted(names.items(), key=lambda each: (_without_accents(each[1]), each[1]))
-        for result in results[id] or [Result(id, name, None, 0, 0, None, None, None, None, 0)]
-    ]
+        Result(
+            *(
+                player.id,
+                player.name,
+                difficulty.value,
+                it.played,
+                it.won,
+                it.win_rate,
+                it.average_score,
+            ),
+            best_score=min(it.wins_by_score, default=None),
+            skill=skill.get(difficulty),
+            unfinished=it.unfinished,
+        )
+        for difficulty, it in sorted(ranked_statistics(connection, player).items())
+        if it.played
+    ] or [Result(player.id, player.name)]
 
 
 def find_newest_games(connection: Connection, player: Player | None, limit: int) -> Iterator[Game]:
@@ -78,8 +72,3 @@ def find_newest_games(connection: Connection, player: Player | None, limit: int)
 def _without_accents(name: str) -> str:
     letters = unicodedata.normalize("NFD", name_key(name))
     return "".join(each for each in letters if not unicodedata.combining(each))
-
-
-def _ratio(part: int, whole: int | None) -> float | None:
-    """It has four digits, as in the API."""
-    return float(f"{part / whole:.4g}") if whole else None

@@ -18,7 +18,7 @@ from highlow.errors import CommandError, StorageUnavailable
 from highlow.storage.engine import Lock, take_lock
 from highlow.storage.engine.connections import COMMAND_TIMEOUTS, transaction
 from highlow.storage.engine.sqlite_file import Claim, claim, require_writable
-from highlow.storage.engine.urls import describe, sqlite_file
+from highlow.storage.engine.urls import describe, sqlite_path
 
 # Alembic keeps its state in globals, so two apps in one process must take turns to migrate.
 _ALEMBIC_IN_USE = ThreadLock()
@@ -27,7 +27,7 @@ _TABLES_OF_EVERY_FORMAT = {"players", "games", "records", "bests", "tallies"}
 
 def prepare_to_serve(url: URL, *, may_share: bool) -> None:
     """Refuse a database on which games could not be played, and migrate any other."""
-    if not sqlite_file(url):
+    if not sqlite_path(url):
         require_unicode(url)
     migrate(url, may_share=may_share)
 
@@ -47,7 +47,7 @@ def migrate(url: URL, *, may_share: bool = False) -> None:
 
     Only with `may_share` are Highlow's tables created beside another program's.
     """
-    if file := sqlite_file(url):
+    if file := sqlite_path(url):
         create_privately(file)
     if read_format(url, may_share=may_share) != _scripts().get_current_head():
         with _ALEMBIC_IN_USE, changing_schema(url) as connection:
@@ -83,7 +83,7 @@ def changing_schema(url: URL) -> Iterator[Connection]:
     with as_command_error(url), transaction(url, writes=True, foreign_keys=False) as connection:
         take_lock(connection, Lock.SCHEMA)  # Alembic takes no lock of its own.
         yield connection
-        if sqlite_file(url):
+        if sqlite_path(url):
             orphan = connection.exec_driver_sql("PRAGMA foreign_key_check").first()
             if orphan:
                 fault = f"a row of {orphan.table} would refer to a missing one of {orphan.parent}"
@@ -92,7 +92,7 @@ def changing_schema(url: URL) -> Iterator[Connection]:
 
 def require_existing(url: URL, *, current: bool) -> None:
     """Refuse a database that is missing or too new, and with `current` one that is too old."""
-    file = sqlite_file(url)
+    file = sqlite_path(url)
     if (file and not file.exists()) or not (found := read_format(url, may_share=True)):
         raise CommandError(
             f"There is no Highlow database at {describe(url)}. Set HIGHLOW_DATABASE_URL."

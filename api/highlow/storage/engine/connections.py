@@ -14,7 +14,7 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
 
 from highlow.errors import StorageUnavailable
-from highlow.storage.engine.urls import sqlite_file
+from highlow.storage.engine.urls import sqlite_path
 from highlow.storage.engine.wal import WAIT_FOR_READERS_SECONDS, Wal
 
 
@@ -71,7 +71,7 @@ def open_engine(url: URL, timeouts: Timeouts, *, writes: bool, connections: int 
         "max_overflow": 0,
         "hide_parameters": True,  # An error would otherwise carry a secret into the log.
     }
-    create = _sqlite if sqlite_file(url) else _postgres
+    create = _sqlite if sqlite_path(url) else _postgres
     engine, begin = create(url, timeouts, writes, options)
     # Neither driver sends the BEGIN that we need, so we follow SQLAlchemy's recipe for our own.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
@@ -83,12 +83,12 @@ def open_engine(url: URL, timeouts: Timeouts, *, writes: bool, connections: int 
 def transaction(url: URL, *, writes: bool, foreign_keys: bool = True) -> Iterator[Connection]:
     """One blocking transaction for a command, on a connection that closes with it."""
     engine = open_engine(url, COMMAND_TIMEOUTS, writes=writes)
-    if sqlite_file(url) and not foreign_keys:  # SQLite ignores this pragma inside a transaction.
+    if sqlite_path(url) and not foreign_keys:  # SQLite ignores this pragma inside a transaction.
         event.listen(engine, "connect", lambda driver, _: driver.execute("PRAGMA foreign_keys = 0"))
     try:
         with engine.begin() as connection:
             yield connection
-        if writes and (file := sqlite_file(url)):
+        if writes and (file := sqlite_path(url)):
             with closing(open_checkpointer(file)) as driver:
                 _wal_of(file).checkpoint(driver, engine)
     finally:

@@ -12,11 +12,11 @@ from weakref import WeakValueDictionary
 from sqlalchemy import URL, Connection, Engine
 
 from highlow.errors import StorageUnavailable
-from highlow.storage.engine.batches import Batcher, BatchFunction, Request, RunAlone
 from highlow.storage.engine.connections import Timeouts, open_engine
+from highlow.storage.engine.group_commit import Batcher, BatchFunction, Request, RunAlone
 from highlow.storage.engine.sqlite_file import SqliteFile
 from highlow.storage.engine.threads import T, Threads
-from highlow.storage.engine.urls import sqlite_file
+from highlow.storage.engine.urls import sqlite_path
 
 MAX_WAITING = 1024
 
@@ -31,7 +31,7 @@ class Database:
     """
 
     def __init__(self, url: URL, timeouts: Timeouts, connections: int = 8) -> None:
-        file, readers = sqlite_file(url), connections // 2
+        file, readers = sqlite_path(url), connections // 2
         writers = 1 if file else connections - readers
         self._reading = open_engine(url, timeouts, writes=False, connections=readers)
         self._writing = open_engine(url, timeouts, writes=True, connections=writers)

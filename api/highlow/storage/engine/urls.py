@@ -1,7 +1,6 @@
 """Reading database URLs. No error quotes one, because it may hold a password."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import URL, make_url
@@ -11,6 +10,7 @@ from highlow.errors import CommandError
 
 _FORMS = "Write it like sqlite:///highlow.db or postgresql://user:password@host/database."
 _UNREADABLE = f"The database URL cannot be read. {_FORMS}"
+_UNESCAPED = f"{_UNREADABLE} In a password, write @ as %40, / as %2F, % as %25 and a space as %20."
 _POSTGRES_SCHEME = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _KEYWORDS = re.compile(r"[a-z_]+ *=")  # Libpq also takes "host=db dbname=highlow".
 
@@ -46,35 +46,25 @@ def _postgres_url(text: str) -> URL:
         advice = 'In the source folder, run: pip install ".[postgres]"'
         raise CommandError(f"PostgreSQL needs the psycopg driver. {advice}") from None
 
-    for spelling in _spellings(text):
-        try:
-            options = {name: str(value) for name, value in conninfo_to_dict(spelling).items()}
-        except (ProgrammingError, ValueError) as error:
-            if unknown := re.match(r'invalid URI query parameter: "(\w+)"', str(error)):
-                advice = (
-                    f"Drop {unknown[1]}=… from the database URL: PostgreSQL has no such option."
-                )
-                raise CommandError(advice) from None
-            continue
-        # Libpq ends a password at its first @ or /, and would print the rest as a host or a port.
-        if re.search(r".@|[=&]", options.get("host", "")) or re.search(r"://[^?]*@[^?]*@", text):
-            raise CommandError("The database URL has an @ too many. In a password, write %40.")
-        is_cut_short = re.search(r"://[^?@]*/[^?]*@", spelling) or "?" in options.get("user", "")
-        if re.fullmatch(r"[\d,]*", options.get("port", "")) and not is_cut_short:
-            password = options.pop("password", None)
-            return URL.create("postgresql+psycopg", password=password, query=options)
-    raise CommandError(_UNREADABLE)
+    try:
+        options = {name: str(value) for name, value in conninfo_to_dict(text).items()}
+    except (ProgrammingError, ValueError) as error:
+        if unknown := re.match(r'invalid URI query parameter: "(\w+)"', str(error)):
+            advice = f"Drop {unknown[1]}=… from the database URL: PostgreSQL has no such option."
+            raise CommandError(advice) from None
+        raise CommandError(_UNESCAPED) from None
+    # Libpq ends a password at its first @ or /, and would print the rest as a host or a name.
+    if (
+        re.search(r"://[^?]*[@/][^?]*@", text)
+        or re.search(r".@|[=&]", options.get("host", ""))
+        or re.search(r"[^\d,]", options.get("port", ""))
+        or "?" in options.get("user", "")
+    ):
+        raise CommandError(_UNESCAPED)
+    return URL.create("postgresql+psycopg", password=options.pop("password", None), query=options)
 
 
-def _spellings(text: str) -> list[str]:
-    """The text, and then the same with escapes that libpq needs and SQLAlchemy does not."""
-    with suppress(ArgumentError, ValueError):
-        start, mark, query = make_url(text).render_as_string(hide_password=False).partition("?")
-        return [text, f"{start}{mark}{query.replace('+', ' ')}".replace(" ", "%20")]
-    return [text]
-
-
-def sqlite_file(url: URL) -> Path | None:
+def sqlite_path(url: URL) -> Path | None:
     """The database's file, or `None` on PostgreSQL."""
     return Path(url.database or "") if url.drivername == "sqlite" else None
 
@@ -88,4 +78,4 @@ def describe(url: URL) -> str:
         port=int(port) if port.isdigit() else None,
         database=name or None,
     )
-    return str(sqlite_file(url) or public)
+    return str(sqlite_path(url) or public)

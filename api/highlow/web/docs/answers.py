@@ -12,7 +12,7 @@ from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Honours, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
-from highlow.services.batch import Outcome
+from highlow.services.context import Outcome
 from highlow.services.daily import Daily
 from highlow.services.scores import PlayerStatistics
 from highlow.storage.boards import Ranked, Standings
@@ -46,8 +46,7 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
     standing = skill.Skill(
         _SAM, _EASY, skill.skill(filter(None, [skill.points(_WON)])), win.finished_at
     )
-    statistics = [Statistics(difficulty, 0, 0, {}, None, None) for difficulty in RANKED]
-    statistics[0] = Statistics(_EASY, 1, 0, {win.score: 1}, win, standing)
+    ranked = dict.fromkeys(RANKED, Statistics({})) | {_EASY: Statistics({("won", win.score): 1})}
     skills = Standings(Page([Ranked(1, standing)], None), Ranked(1, standing), 1)
     wins = Standings(Page([Ranked(1, win)], None), Ranked(1, win), 1)
     page, robin = games.GamePage.of([_WON], None, _at(25)), replace(_SAM, name="Robin")
@@ -57,7 +56,8 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
 
     def with_daily(figure: int) -> BaseModel:
         daily = DailyStatistics(figure, figure, figure, figure)
-        return scores.PlayerStats.of(PlayerStatistics(_SAM, statistics, daily))
+        found = PlayerStatistics(_SAM, ranked, {_EASY: win}, {_EASY: standing.skill}, daily)
+        return scores.PlayerStats.of(found)
 
     daily_page = games.GamePage.of([_DAILY_WON], None, _at(35))
     hinted = games.HintResult.of_outcome(Outcome(_HINTED, True, plain), None, _at(15))

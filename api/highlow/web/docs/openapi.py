@@ -5,7 +5,7 @@ from typing import Any
 from highlow.web.dependencies import optional_token, required_token
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.docs.answers import example_answers
-from highlow.web.http.problem_details import MEDIA_TYPE, Problem
+from highlow.web.http.problem_details import Problem
 
 DESCRIPTION = """\
 From nothing to a place on the skill board, under **first steps** below. Open a step, and press
@@ -49,8 +49,6 @@ def finish(document: dict[str, Any]) -> dict[str, Any]:
     schemas = components["schemas"]
     if "Problem" in schemas:
         return document
-    for name in ("HTTPValidationError", "ValidationError"):
-        schemas.pop(name, None)
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     schemas.update(problem.pop("$defs"), Problem=problem)
     del components["securitySchemes"][optional_token.scheme_name]
@@ -58,15 +56,14 @@ def finish(document: dict[str, Any]) -> dict[str, Any]:
     for operations in paths.values():
         for operation in operations.values():
             _correct_request(operation, schemas)
-            _correct_responses(operation, answers.get(operation["operationId"], {}))
+            _correct_responses(operation, answers[operation["operationId"]])
     document["paths"] = _in_order(paths, list(answers))
     return document
 
 
 def _in_order(paths: dict[str, Any], operation_ids: list[str]) -> dict[str, Any]:
-    places = {name: place for place, name in enumerate(operation_ids)}
     routes = [(path, method, each) for path in paths for method, each in paths[path].items()]
-    routes.sort(key=lambda route: places.get(route[2]["operationId"], len(places)))
+    routes.sort(key=lambda route: operation_ids.index(route[2]["operationId"]))
     ordered: dict[str, Any] = {}
     for path, method, operation in routes:
         ordered.setdefault(path, {})[method] = operation
@@ -89,9 +86,6 @@ def _correct_request(operation: dict[str, Any], schemas: dict[str, Any]) -> None
 
 def _correct_responses(operation: dict[str, Any], answers: dict[str, Any]) -> None:
     responses = operation["responses"]
-    # FastAPI lists a 422 of its own shape where a route names none.
-    if "422" in responses and MEDIA_TYPE not in responses["422"]["content"]:
-        del responses["422"]
     for (operation_id, status), (name, kind, meaning) in _HEADERS.items():
         if status in responses and operation_id in (None, operation["operationId"]):
             responses[status]["headers"] = {

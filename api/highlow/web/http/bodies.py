@@ -3,21 +3,17 @@
 import asyncio
 import json
 import re
-from contextlib import suppress
-from encodings import normalize_encoding
-from encodings.aliases import aliases
 from typing import Any
 
 from fastapi import Request
 
 from highlow.errors import BodyTooLarge, InvalidRequest, MalformedJson, RequestTimeout
+from highlow.limits import MAX_BODY_KIB, MAX_REQUEST_SECONDS
 from highlow.pasted import visible
-from highlow.settings import MAX_REQUEST_SECONDS
 
-MAX_BODY_BYTES = 16 * 1024
+MAX_BODY_BYTES = MAX_BODY_KIB * 1024
 MAX_BRACKETS = 500  # This bounds the nesting, which Python's JSON parser follows by recursion.
 
-_CHARSET = re.compile(r"charset *= *\"?([\w-]+)", re.IGNORECASE)
 _STRING_OR_SYNTAX = re.compile(r'("(?:[^"\\]|\\.)*"?)|[^"]+', re.DOTALL)
 
 
@@ -56,7 +52,12 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_JsonObject)
 
 def parse_fields(body: bytes, content_type: str, example: object) -> list[tuple[str, Any]]:
     """An empty body has no fields. `example` is shown to whoever sends a broken one."""
-    text = _decode(body, content_type)
+    try:
+        text = body.decode(json.detect_encoding(body))  # UTF-8, 16 or 32, with or without a BOM.
+    except UnicodeDecodeError as error:
+        raise MalformedJson(
+            f"The body is not UTF-8, at byte {error.start + 1}. Send UTF-8."
+        ) from None
     if not text.isascii():  # A text box can leave an invisible character beside a bare number.
         text = _STRING_OR_SYNTAX.sub(lambda part: part[1] or _tidy(part[0]), text)
     if text.count("[") + text.count("{") > MAX_BRACKETS:
@@ -75,20 +76,6 @@ def parse_fields(body: bytes, content_type: str, example: object) -> list[tuple[
     if value is not None and not isinstance(value, _JsonObject):
         raise InvalidRequest("The body must be a JSON object.", _advice(example))
     return value.pairs if value else []
-
-
-def _decode(body: bytes, content_type: str) -> str:
-    try:
-        return body.decode(json.detect_encoding(body))  # UTF-8, 16 or 32, with or without a BOM.
-    except UnicodeDecodeError as error:
-        declared = _CHARSET.search(content_type)
-        name = normalize_encoding(declared[1].lower()) if declared else ""
-        # Only known names are looked up, because Python caches every name for ever.
-        if name in aliases or name in aliases.values():
-            with suppress(LookupError, ValueError):
-                return body.decode(name)
-        advice = "Send UTF-8, or name the charset in Content-Type."
-        raise MalformedJson(f"The body is not UTF-8, at byte {error.start + 1}.", advice) from None
 
 
 def _tidy(syntax: str) -> str:

@@ -10,9 +10,10 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.routing import Match
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from highlow import errors
 from highlow.errors import Fault, FaultCode, Refusal
@@ -35,13 +36,10 @@ _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 # These are Pydantic's error types. Any other is a `wrong_type`.
 _FAULT_CODES: dict[str, FaultCode] = {
     "missing": "required",
-    "extra_forbidden": "unknown",
     "string_unicode": "forbidden_character",
-    **dict.fromkeys(("enum", "literal_error"), "not_a_choice"),
-    **dict.fromkeys(("too_long", "string_too_long"), "too_long"),
-    **dict.fromkeys(("greater_than", "greater_than_equal", "multiple_of"), "out_of_range"),
-    **dict.fromkeys(("less_than", "less_than_equal"), "out_of_range"),
-    **dict.fromkeys(("too_short", "string_too_short"), "out_of_range"),
+    "enum": "not_a_choice",
+    "greater_than_equal": "out_of_range",
+    "less_than_equal": "out_of_range",
 }
 
 
@@ -131,18 +129,11 @@ async def _on_invalid_request(request: Request, error: RequestValidationError) -
     return problem_response(request.scope, _invalid_request(error.errors()))
 
 
-async def _on_http_exception(request: Request, error: HTTPException) -> Response:
-    status = HTTPStatus(error.status_code)
-    refusal: Refusal
-    if status is HTTPStatus.METHOD_NOT_ALLOWED:
-        allow = ", ".join(_allowed_methods(request))
-        detail = f"This path takes only {allow}."
-        refusal = errors.MethodNotAllowed(detail, headers={"Allow": allow})
-    elif status is HTTPStatus.NOT_FOUND and error.detail == status.phrase:
-        refusal = errors.NotFound()
-    else:
-        refusal = Refusal(str(error.detail), headers=error.headers)
-        refusal.status, refusal.code = status, status.name.lower()
+async def _on_no_route(request: Request, error: HTTPException) -> Response:
+    if error.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+        return problem_response(request.scope, errors.NotFound())
+    allow = ", ".join(_allowed_methods(request))
+    refusal = errors.MethodNotAllowed(f"This path takes only {allow}.", headers={"Allow": allow})
     return problem_response(request.scope, refusal)
 
 
@@ -162,5 +153,23 @@ def _allowed_methods(request: Request) -> list[str]:
 EXCEPTION_HANDLERS: dict[Any, Any] = {
     Refusal: _on_refusal,
     RequestValidationError: _on_invalid_request,
-    HTTPException: _on_http_exception,
+    HTTPException: _on_no_route,
 }
+
+
+class CatchBugs:
+    """Answers a bug with a 500. FastAPI's own handler would run outside CORS and the log."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._app(scope, receive, send)
+        except ClientDisconnect:
+            pass
+        except Exception:
+            if scope["type"] != "http":
+                raise
+            logger.exception("%s internal error", scope["state"]["request_id"])
+            await problem_response(scope, errors.InternalError())(scope, receive, send)

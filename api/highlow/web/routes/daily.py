@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 
 from highlow.errors import InvalidToken, RateLimited
 from highlow.services import daily, play
-from highlow.web.dependencies import Address, Context, Token
+from highlow.web.dependencies import Address, AppContext, Token
 from highlow.web.docs import examples
 from highlow.web.http import BAD_BODY, LenientRoute, problems
 from highlow.web.routes.games import answer_start
@@ -20,7 +20,7 @@ _RESENT = {"model": Game, "description": "The game that the player has for that 
 
 @router.get("", summary="Read the daily game", responses=problems(InvalidToken))
 async def get_daily(
-    query: Annotated[DailyRequest, Query()], token: Token, context: Context
+    query: Annotated[DailyRequest, Query()], token: Token, context: AppContext
 ) -> Daily:
     """The day's range and attempts. With a token, also your game for that day and your streak.
     Once a game is over, its review has the line to `share`."""
@@ -39,7 +39,7 @@ async def start_daily_game(
     address: Address,
     request: Request,
     response: Response,
-    context: Context,
+    context: AppContext,
 ) -> Game:
     """A player has one game a day, so a resend is safe. A guest gets a new one each time. There
     are no hints, and just enough attempts for halving to win. Guess as in any game; at the end,

@@ -17,11 +17,19 @@ from highlow.errors import (
     NotYourGame,
     RateLimited,
 )
+from highlow.pasted import fold
 from highlow.rules.setup import choose_setup
 from highlow.services import games, play
-from highlow.services.batch import Outcome
+from highlow.services.context import Outcome
 from highlow.storage.games import Filters, GamePosition
-from highlow.web.dependencies import Address, Context, Token, resolve_me
+from highlow.web.dependencies import (
+    Address,
+    AppContext,
+    Token,
+    get_context,
+    optional_token,
+    resolve_me,
+)
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_BODY, BAD_TOKEN, UNREAD_BODY, LenientRoute, only_problems, problems
 from highlow.web.schemas.cursors import Cursors
@@ -56,7 +64,7 @@ async def create_game(
     address: Address,
     request: Request,
     response: Response,
-    context: Context,
+    context: AppContext,
 ) -> Game:
     """With a token the game is that player's. Without, whoever knows its `id` can play it."""
     setup = choose_setup(**body.model_dump(exclude_none=True))
@@ -76,7 +84,7 @@ def answer_start(outcome: Outcome, request: Request, response: Response, now: da
 
 @router.get("/games", summary="List finished games", responses=problems(*BAD_TOKEN))
 async def list_games(
-    query: Annotated[FinishedGamesQuery, Query()], token: Token, context: Context
+    query: Annotated[FinishedGamesQuery, Query()], token: Token, context: AppContext
 ) -> GamePage:
     """Last finished first. Unfinished games are not listed, since an id is enough to play one.
     With a `day`, everyone's results in that daily game."""
@@ -88,7 +96,7 @@ async def list_games(
 
 
 @router.get("/games/{game_id}", summary="Read a game", responses=problems(GameNotFound))
-async def get_game(game_id: GameId, context: Context) -> Game:
+async def get_game(game_id: GameId, context: AppContext) -> Game:
     """Anyone with the id may read it. The number stays hidden until the game is finished."""
     return Game.of(await games.get(context, game_id), context.now())
 
@@ -98,7 +106,7 @@ async def get_game(game_id: GameId, context: Context) -> Game:
     summary="Review a finished game",
     responses=problems(GameNotFound, GameInProgress),
 )
-async def review_game(game_id: GameId, context: Context) -> Review:
+async def review_game(game_id: GameId, context: AppContext) -> Review:
     """Grades each guess against perfect play, by what was known when it was made. For a daily
     game, `share` is the result to pass on."""
     return Review.of(await games.get(context, game_id))
@@ -112,14 +120,11 @@ async def list_difficulties() -> Difficulties:
     return Difficulties.of()
 
 
-async def _require_turn(game_id: GameId, token: Token, context: Context) -> None:
-    await play.require_turn(context, game_id, token)
-
-
 class _MoveRoute(LenientRoute):
-    """Mending a body is no use unless the game exists, is the caller's and is not over."""
-
-    precondition = _require_turn
+    async def before_refusing_body(self, request: Request) -> None:
+        """Mending a body is no use unless the game exists, is the caller's and is not over."""
+        game_id, token = fold(request.path_params["game_id"]), await optional_token(request)
+        await play.require_turn(await get_context(request), game_id, token)
 
 
 moves = APIRouter(prefix="/games/{game_id}", tags=["games"], route_class=_MoveRoute)
@@ -137,7 +142,7 @@ async def make_guess(
     game_id: GameId,
     body: Annotated[GuessRequest, Body(openapi_examples=examples(middle={"guess": 50}))],
     token: Token,
-    context: Context,
+    context: AppContext,
 ) -> GuessResult:
     """Guess until `result` is `correct`. A refused guess costs nothing. Nor does the same
     number again, so a resend is safe."""
@@ -156,7 +161,7 @@ async def take_hint(
         HintRequest, Body(openapi_examples=examples(next={}, first={"hint_number": 1}))
     ],
     token: Token,
-    context: Context,
+    context: AppContext,
 ) -> HintResult:
     """Three a game: odd or even, then twice which half. Each adds one to the score. The daily
     game has none."""
@@ -165,7 +170,7 @@ async def take_hint(
 
 
 @moves.post("/give-up", summary="Give up", responses=problems(*_NO_ACCESS, *UNREAD_BODY))
-async def give_up(game_id: GameId, token: Token, context: Context) -> Game:
+async def give_up(game_id: GameId, token: Token, context: AppContext) -> Game:
     """Ends the game and shows the number. A finished game comes back unchanged."""
     outcome = await play.give_up(context, game_id, token)
     return Game.of(outcome.game, context.now())

@@ -6,8 +6,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from highlow.errors import StorageUnavailable
-from highlow.services import games
-from highlow.web.dependencies import Context
+from highlow.services import health
+from highlow.web.dependencies import AppContext
 from highlow.web.http import only_problems
 
 router = APIRouter(prefix="/health", tags=["health"])
@@ -24,7 +24,7 @@ async def check_health() -> Health:
 
 
 @router.get("/ready", summary="Check the database", responses=only_problems(StorageUnavailable))
-async def check_ready(context: Context) -> Health:
+async def check_ready(context: AppContext) -> Health:
     """Answers 200 only if a game can be stored and read."""
-    await games.check_storage(context)
+    await health.check_storage(context)
     return Health(status="ok")

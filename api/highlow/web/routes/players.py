@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, Query
 from highlow.errors import NameTaken, RateLimited
 from highlow.services import games, players
 from highlow.storage.games import Filters, GamePosition
-from highlow.web.dependencies import Address, Context, RequiredToken
+from highlow.web.dependencies import Address, AppContext, RequiredToken
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_BODY, BAD_TOKEN, UNREAD_BODY, LenientRoute, problems
 from highlow.web.schemas.cursors import Cursors
@@ -31,7 +31,7 @@ _SIGN_UPS = examples(any_free_name={}, chosen_name={"name": "Sam"})
 async def create_player(
     body: Annotated[SignUpRequest, Body(openapi_examples=_SIGN_UPS)],
     address: Address,
-    context: Context,
+    context: AppContext,
 ) -> NewPlayer:
     """Keep the `token`: it is shown only this once. Swagger authorizes itself with it."""
     player, token = await players.sign_up(context, address, body.name)
@@ -39,7 +39,7 @@ async def create_player(
 
 
 @router.get("/me", summary="Read your profile", responses=problems(*BAD_TOKEN))
-async def get_me(token: RequiredToken, context: Context) -> Profile:
+async def get_me(token: RequiredToken, context: AppContext) -> Profile:
     """Also the way to check a token."""
     return Profile(**asdict(await players.get(context, token)))
 
@@ -50,7 +50,7 @@ async def get_me(token: RequiredToken, context: Context) -> Profile:
 async def rename_me(
     body: Annotated[RenameRequest, Body(openapi_examples=examples(new_name={"name": "Robin"}))],
     token: RequiredToken,
-    context: Context,
+    context: AppContext,
 ) -> Profile:
     """Your games and scores show the new name, and the old one is free."""
     return Profile(**asdict(await players.rename(context, token, body.name)))
@@ -59,7 +59,7 @@ async def rename_me(
 @router.post(
     "/me/token", summary="Replace your token", responses=problems(*BAD_TOKEN, *UNREAD_BODY)
 )
-async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
+async def replace_token(token: RequiredToken, context: AppContext) -> NewPlayer:
     """The old token stops working at once, but for one thing: for five minutes it can repeat this
     request, and gets the same new token. So a resend is safe. If a thief may be using the old one,
     replace twice. Swagger authorizes itself with the new token."""
@@ -70,7 +70,7 @@ async def replace_token(token: RequiredToken, context: Context) -> NewPlayer:
 @router.delete(
     "/me", summary="Remove yourself", status_code=204, responses=problems(*BAD_TOKEN, *UNREAD_BODY)
 )
-async def delete_me(token: RequiredToken, context: Context) -> None:
+async def delete_me(token: RequiredToken, context: AppContext) -> None:
     """Frees your name, ends your token, takes you off the leaderboards and deletes your
     unfinished games. Finished games stay, as a guest's. Stop sending the token afterwards: a dead
     one is refused, even where none is needed."""
@@ -79,7 +79,7 @@ async def delete_me(token: RequiredToken, context: Context) -> None:
 
 @router.get("/me/games", summary="List your games", responses=problems(*BAD_TOKEN))
 async def list_my_games(
-    query: Annotated[OwnGamesQuery, Query()], token: RequiredToken, context: Context
+    query: Annotated[OwnGamesQuery, Query()], token: RequiredToken, context: AppContext
 ) -> GamePage:
     """Last started first. With `status=in_progress`, the ones that you can resume. With
     `daily=true`, your calendar of daily games."""

@@ -7,11 +7,11 @@ from pydantic import AfterValidator, WithJsonSchema
 
 from highlow.errors import InvalidToken, PlayerNotFound
 from highlow.pasted import fold
-from highlow.rules.scores import Board, Period
+from highlow.rules.scores import Board
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services import scores
 from highlow.storage.boards import BoardPosition
-from highlow.web.dependencies import Context, Token, resolve_me
+from highlow.web.dependencies import AppContext, Token, resolve_me
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_TOKEN, LenientRoute, problems
 from highlow.web.schemas.cursors import Cursors
@@ -39,7 +39,7 @@ PlayerId = Annotated[
 
 
 @router.get("/best-scores", summary="List the server's records", responses=problems())
-async def list_best_scores(context: Context) -> BestScores:
+async def list_best_scores(context: AppContext) -> BestScores:
     """The best win at each ranked difficulty, guests included."""
     return BestScores.of(await scores.list_records(context))
 
@@ -54,7 +54,7 @@ async def get_skill_leaderboard(
     difficulty: RankedDifficulty,
     query: Annotated[PageQuery, Query()],
     token: Token,
-    context: Context,
+    context: AppContext,
 ) -> SkillLeaderboard:
     """Ranks by how well the last ten games were played, whatever their luck. With a token, `me`
     is your own row."""
@@ -73,18 +73,15 @@ async def get_leaderboard(
     difficulty: RankedDifficulty,
     query: Annotated[LeaderboardQuery, Query()],
     token: Token,
-    context: Context,
+    context: AppContext,
 ) -> Leaderboard:
     """A best score is largely luck, so boards also start afresh each UTC day and ISO week."""
-    lists = {each: Cursors(BoardPosition, "best", difficulty, each) for each in Period}
-    period = query.period
-    if query.cursor and "period" not in query.model_fields_set:
-        period = next((each for each in Period if lists[each].find(query.cursor)), period)
-    after = lists[period].read(query.cursor)
+    cursors = Cursors(BoardPosition, "best", difficulty, query.period)
+    after = cursors.read(query.cursor)
     # A cursor names a win on the board of its first page, so a walk survives midnight.
-    board = Board(difficulty, period, after.time if after else context.now())
+    board = Board(difficulty, query.period, after.time if after else context.now())
     standings = await scores.by_best_score(context, token, board, after, query.limit)
-    return Leaderboard.of(board, standings, lists[period].write(standings.page.next))
+    return Leaderboard.of(board, standings, cursors.write(standings.page.next))
 
 
 @router.get(
@@ -92,7 +89,7 @@ async def get_leaderboard(
     summary="Read a player's statistics",
     responses=problems(*BAD_TOKEN, PlayerNotFound),
 )
-async def get_player_stats(player_id: PlayerId, token: Token, context: Context) -> PlayerStats:
+async def get_player_stats(player_id: PlayerId, token: Token, context: AppContext) -> PlayerStats:
     """At each ranked difficulty, and in the daily game. Public: only `me` needs a token."""
     player_id = await resolve_me(player_id, token, context)
     return PlayerStats.of(await scores.statistics(context, player_id))

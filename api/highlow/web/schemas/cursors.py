@@ -1,6 +1,7 @@
 """Cursors: a list's name and a position in it, as text that a client passes back unread."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any, Generic
 
@@ -31,25 +32,19 @@ class Cursors(Generic[Position]):
 
     def __init__(self, kind: type[Position], *name: object) -> None:
         self._kind, self._form = kind, _FORMS[kind]
-        self._name = "/".join("" if part is None else str(part) for part in name).rstrip("/")
+        self._name = "/".join(map(str, name))
 
     def write(self, position: tuple[object, ...] | None) -> str | None:
         if position is None:
             return None
         return urlsafe_b64encode(self._form.dump_json((self._name, *position))).decode().rstrip("=")
 
-    def find(self, cursor: str) -> Position | None:
-        """The position in a cursor, if it is one of this list's."""
-        try:
-            name, *position = self._form.validate_json(urlsafe_b64decode(f"{clean(cursor)}=="))
-        except ValueError:
-            return None
-        # Empty filters at the end are ignored, so that adding one spoils no older cursor.
-        return self._kind(*position) if name.rstrip("/") == self._name else None
-
     def read(self, cursor: str | None) -> Position | None:
-        position = None if cursor is None else self.find(cursor)
-        if cursor is not None and position is None:
-            advice = "Is not a `next_cursor` of this list with these filters. Clear the cursor."
-            raise InvalidRequest(Fault("cursor", "conflict", advice))
-        return position
+        if cursor is None:
+            return None
+        with suppress(ValueError):
+            name, *position = self._form.validate_json(urlsafe_b64decode(f"{clean(cursor)}=="))
+            if name == self._name:
+                return self._kind(*position)
+        advice = "Is not a `next_cursor` of this list with these filters. Clear the cursor."
+        raise InvalidRequest(Fault("cursor", "conflict", advice))

@@ -11,12 +11,13 @@ from highlow.rules import clues, messages, odds
 from highlow.rules import game as rules
 from highlow.rules.daily import share_text
 from highlow.rules.review import Grade, GradedGuess, accuracy, review
+from highlow.rules.scores import rounded
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services import daily
-from highlow.services.batch import Outcome
+from highlow.services.context import Outcome
 from highlow.web.schemas.players import Player, Time
 
-Rounded = Annotated[float, AfterValidator(lambda value: float(f"{value:.4g}"))]
+Rounded = Annotated[float, AfterValidator(rounded)]
 
 
 class Range(BaseModel):

@@ -44,13 +44,6 @@ def _iso_date(value: object) -> date:
     raise ValueError("Must be a date, written YYYY-MM-DD")
 
 
-def _true_or_false(value: object) -> bool:
-    """Pydantic's own refusal would not say what to send."""
-    if (text := fold(str(value))) not in ("true", "1", "false", "0"):
-        raise ValueError("Must be true or false")
-    return text in ("true", "1")
-
-
 def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
     by_name = {choice.value: choice for choice in choices}
 
@@ -142,7 +135,7 @@ class FinishedGamesQuery(PageQuery):
 class OwnGamesQuery(PageQuery):
     difficulty: AnyDifficulty | None = Field(None, description="By default all.")
     status: Annotated[Status, one_of(Status)] | None = Field(None, description="By default all.")
-    daily: Annotated[bool, BeforeValidator(_true_or_false)] | None = Field(
+    daily: Annotated[bool, BeforeValidator(fold)] | None = Field(
         None, description="`true` for only the daily games, and `false` for all the others."
     )
 

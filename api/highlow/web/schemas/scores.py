@@ -5,13 +5,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from highlow.rules.scores import Board, Period, Statistics, Win
+from highlow.rules.scores import Board, Period, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.rules.skill import Skill
 from highlow.services.scores import PlayerStatistics
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.games import Item
-from highlow.web.schemas.games import Rounded
 from highlow.web.schemas.players import Player, Time
 
 _PLAYED = "Games that are finished or have a move."
@@ -131,25 +130,26 @@ class DifficultyStats(BaseModel):
     played: int = Field(description=_PLAYED)
     unfinished: int = Field(description="The played games that have not ended.")
     won: int
-    win_rate: Rounded | None
-    average_score: Rounded | None = Field(description="Over the wins.")
+    win_rate: float | None
+    average_score: float | None = Field(description="Over the wins.")
     distribution: list[ScoreCount] = Field(description="The wins by score, lowest first.")
     best: Score | None
     skill: int | None = Field(description=f"{_SKILL} `null` until a game has ended.")
 
     @classmethod
-    def of(cls, statistics: Statistics) -> Self:
+    def of(cls, found: PlayerStatistics, difficulty: Difficulty) -> Self:
+        statistics, best = found.ranked[difficulty], found.bests.get(difficulty)
         counts = sorted(statistics.wins_by_score.items())
         return cls(
-            difficulty=statistics.difficulty,
+            difficulty=difficulty,
             played=statistics.played,
             unfinished=statistics.unfinished,
             won=statistics.won,
             win_rate=statistics.win_rate,
             average_score=statistics.average_score,
             distribution=[ScoreCount(score=score, games=games) for score, games in counts],
-            best=Score.of(statistics.best) if statistics.best else None,
-            skill=statistics.skill.skill if statistics.skill else None,
+            best=Score.of(best) if best else None,
+            skill=found.skills.get(difficulty),
         )
 
 
@@ -171,6 +171,6 @@ class PlayerStats(BaseModel):
     def of(cls, found: PlayerStatistics) -> Self:
         return cls(
             player=Player.of(found.player),
-            items=[DifficultyStats.of(each) for each in found.ranked],
+            items=[DifficultyStats.of(found, each) for each in RANKED],
             daily=DailyStats(**found.daily._asdict()),
         )

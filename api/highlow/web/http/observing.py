@@ -1,11 +1,9 @@
-"""Logging, metrics, CORS, 500s and paths, in plain ASGI, since `BaseHTTPMiddleware` is slow."""
+"""What an operator sees of each request: its id, a line in the log, and the metrics."""
 
 import logging
 import random
 import re
-import sys
 import time
-from functools import partial
 from http import HTTPMethod
 from urllib.parse import quote
 
@@ -18,14 +16,7 @@ from prometheus_client import (
     ProcessCollector,
     generate_latest,
 )
-from starlette.middleware import Middleware
-from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
-from highlow.errors import CommandError, InternalError
-from highlow.settings import Settings
-from highlow.web.http.problem_details import problem_response
 
 logger = logging.getLogger("highlow")
 
@@ -65,24 +56,11 @@ class Metrics:
         return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-def middleware(settings: Settings, metrics: Metrics | None) -> list[Middleware]:
-    """The outermost comes first. CORS wraps the errors, so that a browser can read even a 500."""
-    return [
-        Middleware(Observe, metrics=metrics),
-        Middleware(
-            CORSMiddleware,
-            allow_origins=settings.cors_origins,
-            allow_methods=["*"],
-            allow_headers=["*"],  # Libraries add headers of their own.
-            expose_headers=["Location", "Retry-After", "X-Request-Id"],
-        ),
-        Middleware(CatchBugs),
-        Middleware(TidyRequest, root_path=settings.root_path),
-    ]
-
-
 class Observe:
-    """Gives each request an id, the common headers, a log line and its place in the metrics."""
+    """Gives each request an id, the common headers, a log line and its place in the metrics.
+
+    This is plain ASGI, since `BaseHTTPMiddleware` is slow.
+    """
 
     def __init__(self, app: ASGIApp, metrics: Metrics | None) -> None:
         self._app = app
@@ -130,58 +108,3 @@ def _request_id(scope: Scope) -> str:
         if name == b"x-request-id" and _PLAIN_REQUEST_ID.fullmatch(value):
             return str(value.decode())
     return f"{random.getrandbits(64):016x}"
-
-
-class CatchBugs:
-    """Turns an unexpected exception into a 500 problem, and logs the cause."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            return await self._app(scope, receive, partial(_without_needless_traceback, send))
-        try:
-            await self._app(scope, receive, send)
-        except ClientDisconnect:
-            pass
-        except Exception:
-            if scope["type"] != "http":
-                raise
-            logger.exception("%s internal error", scope["state"]["request_id"])
-            await problem_response(scope, InternalError())(scope, receive, send)
-        return None
-
-
-async def _without_needless_traceback(send: Send, message: Message) -> None:
-    """Report an unusable database in one line. Starlette calls this from its `except` block."""
-    if message["type"] == "lifespan.startup.failed" and isinstance(sys.exception(), CommandError):
-        message["message"] = str(sys.exception())
-    await send(message)
-
-
-class TidyRequest:
-    """Drops spare slashes, puts back the prefix that a proxy stripped, and answers HEAD."""
-
-    def __init__(self, app: ASGIApp, root_path: str) -> None:
-        self._app = app
-        self._root_path = root_path
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        # This does what `uvicorn --root-path` does, however the app is started.
-        root_path = scope.get("root_path") or self._root_path
-        path = re.sub("//+", "/", scope["path"].removeprefix(scope.get("root_path", "")))
-        # The scope is copied, because the server must still see HEAD to leave the body out.
-        tidy = {
-            **scope,
-            "root_path": root_path,
-            "path": root_path + (path.removesuffix("/") or "/"),
-            "raw_path": scope.get("raw_path") or quote(scope["path"]).encode(),  # It is optional.
-            "method": "GET" if scope["method"] == "HEAD" else scope["method"],
-        }
-        try:
-            return await self._app(tidy, receive, send)
-        finally:
-            scope["route"] = tidy.get("route")  # The metrics are labelled by route.

@@ -1,0 +1,33 @@
+"""Reading a request's path and method as its sender meant them."""
+
+import re
+from urllib.parse import quote
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+
+class TidyRequest:
+    """Drops spare slashes, puts back the prefix that a proxy stripped, and answers HEAD."""
+
+    def __init__(self, app: ASGIApp, root_path: str) -> None:
+        self._app = app
+        self._root_path = root_path
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        # This does what `uvicorn --root-path` does, however the app is started.
+        root_path = scope.get("root_path") or self._root_path
+        path = re.sub("//+", "/", scope["path"].removeprefix(scope.get("root_path", "")))
+        # The scope is copied, because the server must still see HEAD to leave the body out.
+        tidy = {
+            **scope,
+            "root_path": root_path,
+            "path": root_path + (path.removesuffix("/") or "/"),
+            "raw_path": scope.get("raw_path") or quote(scope["path"]).encode(),  # It is optional.
+            "method": "GET" if scope["method"] == "HEAD" else scope["method"],
+        }
+        try:
+            return await self._app(tidy, receive, send)
+        finally:
+            scope["route"] = tidy.get("route")  # The metrics are labelled by route.
