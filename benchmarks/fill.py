@@ -17,7 +17,7 @@ from highlow.rules.players import Player
 from highlow.rules.scores import Board, Period, Win
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services.identity import hash_token, random_id
-from highlow.storage import tables
+from highlow.storage import rankings, tables
 from highlow.storage.admin.schema import alembic_config
 from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.urls import parse_url, sqlite_path
@@ -79,15 +79,31 @@ def add_daily_games(database_url: str, players: int) -> None:
     The database must have been migrated.
     """
     url, now = parse_url(database_url), datetime.now(UTC)
+    dice = random.Random(players)
     with transaction(url, writes=True) as connection:
         for ago in map(timedelta, range(365, 0, -1)):
             at, setup = now - ago, daily_setup((now - ago).date())
             numbers = range(VETERAN, players // 50 if ago <= PAST else VETERAN + 1)
             regulars = (Player(player_id(number), "", now) for number in numbers)
-            started = (Game(random_id(), setup, setup.min, "", each, at) for each in regulars)
-            add(connection, [game.guess(setup.min, at) for game in started])
+            won = [_daily_win(dice, setup, each, at) for each in regulars]
+            add(connection, won)
+            rankings.after_ending(connection, [(game, at) for game in won])
         if not sqlite_path(url):
             connection.exec_driver_sql("ANALYZE games")
+
+
+def add_players(database_url: str, numbers: list[int]) -> None:
+    with transaction(parse_url(database_url), writes=True) as connection:
+        _insert(connection, tables.players, (_player_row(n, datetime.now(UTC)) for n in numbers))
+
+
+def _daily_win(dice: random.Random, setup: Setup, player: Player, at: datetime) -> Game:
+    """It has some exact halvings, and then a lucky guess."""
+    game = Game(random_id(), setup, setup.min, "", player, at)
+    for _ in range(dice.randrange(4)):
+        left = game.progress.remaining
+        game = game.guess(left[len(left) // 2], at)
+    return game.guess(setup.min, at + timedelta(seconds=dice.uniform(1, 300)))
 
 
 def _random_game(dice: random.Random, at: datetime, rare: bool) -> Game:

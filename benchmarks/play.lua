@@ -1,9 +1,11 @@
 -- A wrk script that plays whole games by halving.
 -- Its first argument, unless empty, is a file of "<player id> <token>" lines, who take turns.
--- With two more, a path and a status, it only posts to that path and expects that status or a 200.
+-- A second names the path that starts a game. With a third, a status, it only posts to that
+-- path, and expects that status or a 200.
 
 local guesses, tokens, token_of, turn = {}, {}, {}, 0
-local only_path, only_status
+local path, only_status
+local BODIES = { ["/games"] = '{"difficulty":"easy"}', ["/daily"] = "{}" }
 wins, failures = 0, 0
 
 local function post(path, body, token)
@@ -13,7 +15,7 @@ local function post(path, body, token)
 end
 
 function init(args)
-  only_path, only_status = args[2], tonumber(args[3] or "")
+  path, only_status = args[2] or "/games", tonumber(args[3] or "")
   if args[1] ~= "" then
     for line in io.lines(args[1]) do
       local id, token = line:match("(%S+) (%S+)")
@@ -28,16 +30,13 @@ function request()
     return table.remove(guesses)
   end
   turn = turn % math.max(#tokens, 1) + 1
-  if only_path then
-    return post(only_path, only_path:find("guesses") and '{"guess":1}' or "{}", tokens[turn])
-  end
-  return post("/games", '{"difficulty":"easy"}', tokens[turn])
+  return post(path, BODIES[path] or '{"guess":1}', tokens[turn])
 end
 
 function response(status, _, body)
-  if only_path then
+  if only_status then
     failures = failures + ((status == only_status or status == 200) and 0 or 1)
-  elseif status >= 300 or body:find('"counted":false', 1, true) then
+  elseif status ~= 201 and not body:find('"counted":true', 1, true) then
     failures = failures + 1
   elseif body:find('"status":"won"', 1, true) then
     wins = wins + 1

@@ -19,11 +19,12 @@ from sqlalchemy import delete, select
 
 from benchmarks.fill import VETERAN, add_daily_games, fill, player_id, token
 from benchmarks.servers import peak_megabytes, running
-from highlow.storage.boards import BoardPosition
+from highlow.rules.standings import PERIODS, DailyBoard
+from highlow.storage.boards import BoardPosition, DailyPosition
 from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.urls import parse_url
 from highlow.storage.games import GamePosition
-from highlow.storage.tables import bests, games, skills
+from highlow.storage.tables import bests, games, skills, standings
 from highlow.web.schemas.cursors import Cursors
 from tests.support.postgres import new_database, running_cluster
 
@@ -50,6 +51,13 @@ class Visitor:
                 .order_by(*(each.desc() for each in places))
                 .limit(30)
             ).all()
+            self._day, self._deep_daily = datetime.now(UTC).date() - timedelta(days=10), {}
+            for period in PERIODS:
+                order = standings.c["shortfall", "seconds_per_guess", "player_id"]
+                query = select(*order).filter_by(board=DailyBoard.holding(self._day, period).key)
+                last = connection.execute(query.order_by(*(it.desc() for it in order)).limit(22))
+                cursors = Cursors(DailyPosition, "daily", period, self._day)
+                self._deep_daily[period] = cursors.write((self._day, *last.all()[-1]))
         self._deep_skills = Cursors(BoardPosition, "skill", "easy").write(least_skilled[-1][:])
         self._old_games = [row.id for row in self._dice.sample(ids, 1000)]
         self._deep_games = Cursors(GamePosition, "games", None, None, None).write(ids[100][:])
@@ -89,6 +97,11 @@ class Visitor:
         call("GET /leaderboards/easy", "the last player's rank", token(self._last))
         call("GET /leaderboards/easy/skill", key=key)
         call("GET /leaderboards/easy/skill?cursor={at}", "deep page", at=self._deep_skills)
+        for period, cursor in self._deep_daily.items():
+            board = f"GET /leaderboards/daily?period={period}&day={self._day}"
+            call(board, f"a {period}")
+            call(board, f"a {period}, with `me`", token(VETERAN + 1))
+            call(f"{board}&cursor={cursor}", f"a {period}, deep page")
         call("GET /players/me", key=key)
         call("GET /players/me/games", key=key)
         call("GET /players/me/games?status=gave_up&difficulty=hard", "rare filter", key)

@@ -20,6 +20,7 @@ from tests.support.postgres import free_port
 class Server:
     url: str
     pid: int
+    database_url: str
 
     def cpu_seconds(self) -> float:
         """Of the process and its workers."""
@@ -59,7 +60,7 @@ def running(
         subprocess.Popen(command, env=environment, stdout=log, stderr=log) as process,
     ):
         try:
-            server = Server(f"http://127.0.0.1:{port}", process.pid)
+            server = Server(f"http://127.0.0.1:{port}", process.pid, database_url)
             while not _answers(server):
                 if process.poll() is not None:
                     log.seek(0)

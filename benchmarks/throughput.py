@@ -16,11 +16,14 @@ from typing import Any
 
 import httpx
 
+from benchmarks.fill import add_players, player_id, token
 from benchmarks.servers import Server, running
 from tests.support.postgres import find_binaries, new_database, running_cluster
 
 PLAYERS = 500
 MEMORY_REQUESTS = 200_000
+
+_newcomers = count()
 
 
 @dataclass
@@ -31,7 +34,7 @@ class Load:
     server: Server
     players: Path | None = None
     connections: int = 64
-    only: tuple[str, ...] = ()  # A path and a status, in place of whole games.
+    only: tuple[str, ...] = ()  # The path that starts a game, and a status to send only that.
     rounds: list[dict[str, float]] = field(default_factory=list)
 
     def alone(self) -> "Load":
@@ -50,6 +53,17 @@ class Load:
             "cpu_us": (self.server.cpu_seconds() - server_before) / figures["requests"] * 1e6,
             "wrk_share": (_wrk_cpu_seconds() - wrk_before) / figures["seconds"],
         }
+
+
+class DailyLoad(Load):
+    """Whole daily games. A player has only one a day, so each round brings new players."""
+
+    def measure(self, seconds: int) -> dict[str, float]:
+        assert self.players
+        numbers = [next(_newcomers) for _ in range(PLAYERS * seconds)]
+        add_players(self.server.database_url, numbers)
+        self.players.write_text("".join(f"{player_id(n)} {token(n)}\n" for n in numbers))
+        return super().measure(seconds)
 
 
 def _wrk_cpu_seconds() -> float:
@@ -118,7 +132,11 @@ def choose_pairs(lineup: Lineup, kind: str, other_python: str | None) -> list[tu
     guests, players = ours = lineup.loads("Highlow", "highlow")
     if other_python:
         both = [*zip(ours, lineup.loads("other", "highlow", python=other_python), strict=True)]
-        return both + [(one.alone(), other.alone()) for one, other in both]
+        daily, others = (
+            DailyLoad(f"{it.name}, daily", it.server, Path(f"{it.players}.daily"), only=("/daily",))
+            for it in both[1]
+        )
+        return [*both, (daily, others), (both[0][0].alone(), both[0][1].alone())]
     pairs = [(players, guests)]
     if kind == "sqlite":
         pairs += [(Load("Highlow, guests, 512 connections", guests.server, None, 512), guests)]

@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from highlow.rules.daily import daily_setup, longest_streak, share_text, streak
+from highlow.rules.daily import daily_setup, longest_streak, open_streak, share_text, streak
 from highlow.rules.game import Game, Status
 from highlow.rules.review import Grade, review
 from highlow.rules.setup import choose_setup
@@ -86,6 +86,29 @@ def test_a_streak_is_the_days_won_in_a_row(letters, current, longest):
         current,
         longest,
     )
+
+
+@pytest.mark.parametrize(
+    ("letters", "current", "hoped_for", "days_ago"),
+    [
+        ("WWWU-", 0, 4, [1]),
+        ("WWWUU", 0, 4, [1]),
+        ("WWWUW", 1, 5, [1]),
+        ("WWUWWU-", 0, 6, [4, 1]),
+        ("WW-U-", 0, 1, [1]),
+        ("UWW", 2, 3, [2]),
+        ("UWWU", 2, 3, [3]),
+        ("U-WW", 2, 2, []),
+        ("WWWU", 3, 3, []),
+        ("WWWUL", 0, 0, []),
+    ],
+)
+def test_an_open_streak_takes_earlier_unfinished_games_for_won(
+    letters, current, hoped_for, days_ago
+):
+    assert streak(results(letters), MONDAY) == current
+    days = [MONDAY - timedelta(days=ago) for ago in days_ago]
+    assert open_streak(results(letters), MONDAY) == (hoped_for, days)
 
 
 def test_a_clock_that_is_set_back_ends_no_game_before_its_start():

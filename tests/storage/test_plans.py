@@ -1,17 +1,19 @@
 """A new index can lure a query into a scan, above all on SQLite, which has no statistics."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import pytest
 from sqlalchemy import Engine, event
 
+from highlow.rules.daily import daily_setup
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import RANKED
 from highlow.services import batch, upkeep
 from highlow.services.players import remove_step
-from highlow.storage import bests, games, players, skills
+from highlow.storage import bests, games, players, skills, standings
 from highlow.storage.admin.schema import migrate
 from highlow.storage.boards import BoardPosition
 from highlow.storage.engine.urls import parse_url
@@ -119,6 +121,8 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
             assert batch._run(connection, [win], True)[0].honours == (True, True)
             skills.table.standings(connection, "easy", sam, position, 20)
             bests.table.standings(connection, "easy/all", sam, position, 20)
+            standings.table.standings(connection, "daily/day/2026-01-01", sam, (1, 1.0, "id"), 20)
+            standings.recompute(connection, [(replace(game, setup=daily_setup(now.date())), now)])
         upkeep.remove_game(parse_url(sqlite_url), game.id)
         with transaction(sqlite_url) as connection:
             remove_step(connection, sam, with_games=True)
@@ -131,7 +135,9 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
             for each in statements
         ]
     assert [
-        plan for plan in plans if re.search("SCAN (games|players|bests|skills|tallies)", plan)
+        plan
+        for plan in plans
+        if re.search("SCAN (games|players|bests|skills|standings|tallies)", plan)
     ] == []
     sorting = [plan for plan in plans if "TEMP B-TREE" in plan]
     assert [plan for plan in sorting if not re.search(r"player_id=\?|token_hash=\?", plan)] == []

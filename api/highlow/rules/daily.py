@@ -44,6 +44,14 @@ def streak(results: Mapping[date, Status], day: date) -> int:
     return days
 
 
+def open_streak(results: Mapping[date, Status], day: date) -> tuple[int, list[date]]:
+    """The streak if earlier days' unfinished games were won, and the days of those it needs."""
+    unfinished = sorted(it for it in results if it < day and results[it] is Status.IN_PROGRESS)
+    days = streak({**results, **dict.fromkeys(unfinished, Status.WON)}, day)
+    last = day if results.get(day) is Status.WON else day - _ONE_DAY
+    return days, [each for each in unfinished if (last - each).days < days]
+
+
 def longest_streak(results: Mapping[date, Status]) -> int:
     streaks: dict[date, int] = {}
     for day in sorted(day for day, status in results.items() if status is Status.WON):

@@ -13,7 +13,7 @@ from highlow.rules.players import Player
 from highlow.rules.scores import Honours, Win
 from highlow.services.context import Clock, Context, Outcome
 from highlow.services.identity import hash_token
-from highlow.storage import bests, games, players, records, skills
+from highlow.storage import bests, games, players, rankings, records
 from highlow.storage.engine import RunAlone
 
 Decide = Callable[[Player | None, Game | None], Game]
@@ -101,8 +101,7 @@ class _Batch:
         # An ending gets its time only now, so that of two equal wins the earlier has the record.
         moved = [game.with_finish_time(clock()) if game.is_over else game for game in moved]
         games.save(connection, moved)
-        skills.recompute(connection, [(game, at) for game in moved if (at := game.finished_at)])
-        bests.enter(connection, [Win.of(game) for game in moved if game.is_ranked_win])
+        rankings.after_ending(connection, [(it, it.finished_at) for it in moved if it.finished_at])
         self._games |= {game.id: game for game in moved}
 
     def with_endings(self, results: list[Outcome | Exception]) -> list[Outcome | Exception]:

@@ -16,7 +16,7 @@ from highlow.services.identity import (
     random_token,
     require_caller,
 )
-from highlow.storage import bests, games, players, records, skills
+from highlow.storage import games, players, rankings, records
 from highlow.storage.engine import Lock, take_lock
 
 GAMES_PER_STEP = 500
@@ -101,8 +101,7 @@ def remove_step(connection: Connection, player: Player, *, with_games: bool) -> 
         records.delete_games(connection, game_ids)
     else:
         games.disown(connection, game_ids)
-    bests.table.remove_player(connection, player)
-    skills.table.remove_player(connection, player)
+    rankings.remove_player(connection, player)
     if is_last := len(game_ids) < GAMES_PER_STEP:
         players.remove(connection, player)
     return is_last

@@ -57,7 +57,7 @@ async def statistics(context: Context, player_id: str) -> PlayerStatistics:
         player = players.find(connection, player_id) if could_be_id(player_id) else None
         if player is None:
             raise PlayerNotFound
-        now, results = context.now(), games.daily_results(connection, player)
+        now, results = context.now(), games.daily_results(connection, player)[player.id]
         boards = [Board(difficulty, Period.ALL, now).key for difficulty in RANKED]
         return PlayerStatistics(
             player,

@@ -11,11 +11,10 @@ from highlow.errors import CommandError
 from highlow.progress import progress
 from highlow.rules.game import Game
 from highlow.rules.players import Player, clean_name
-from highlow.rules.scores import Win
 from highlow.services.context import Clock, utc_now
 from highlow.services.identity import could_be_id, hash_token, random_token
 from highlow.services.players import GAMES_PER_STEP, change_name, remove_step
-from highlow.storage import bests, games, players, records, skills
+from highlow.storage import games, players, rankings, records
 from highlow.storage.admin import export, pruning
 from highlow.storage.engine.connections import transaction
 
@@ -65,9 +64,7 @@ def remove_game(url: URL, game_id: str, clock: Clock = utc_now) -> None:
         (game,) = found
         records.delete_games(connection, [game.id])
         if game.moves:
-            skills.recompute(connection, [(game, clock())])
-        if game.player and game.is_ranked_win:
-            bests.withdraw(connection, Win.of(game), game.player)
+            rankings.after_deleting(connection, [(game, clock())])
 
 
 def prune(url: URL, idle_time: timedelta, clock: Clock = utc_now) -> tuple[int, int]:
@@ -87,7 +84,7 @@ def prune(url: URL, idle_time: timedelta, clock: Clock = utc_now) -> tuple[int, 
                 idle = pruning.lock_with_players(connection, ids, pruning.is_idle(since))
                 ended = [game.give_up(game.moved_at or game.created_at) for game in idle]
                 games.save(connection, ended)
-                skills.recompute(connection, [(game, clock()) for game in ended])
+                rankings.after_ending(connection, [(game, clock()) for game in ended])
             given_up += len(ended)
             advance(len(ids))
     return deleted, given_up

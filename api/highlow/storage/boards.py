@@ -1,8 +1,8 @@
-"""A leaderboard's table. Best scores and skills are both kept in one of these."""
+"""A leaderboard's table. Best scores, skills and the daily standings each have one."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Generic, NamedTuple
 
 from sqlalchemy import (
@@ -18,11 +18,14 @@ from sqlalchemy import (
     tuple_,
 )
 
+from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import rank
 from highlow.storage.engine import Lock, take_lock
 from highlow.storage.games import Item, Page
 from highlow.storage.tables import tallies
+
+Changes = Sequence[tuple[Game, datetime]]  # Each game has ended, or was deleted, at its time.
 
 _TALLY = select(tallies.c.score, tallies.c.players).where(tallies.c.board == bindparam("board"))
 # This is text because both databases take it, but SQLAlchemy builds it only for one or the other.
@@ -40,6 +43,15 @@ class BoardPosition(NamedTuple):
     id: str
 
 
+class DailyPosition(NamedTuple):
+    """A day on a daily board, and then that board's sort key."""
+
+    day: date
+    shortfall: int
+    seconds_per_guess: float
+    player_id: str
+
+
 class Ranked(NamedTuple, Generic[Item]):
     rank: int
     item: Item
@@ -48,7 +60,7 @@ class Ranked(NamedTuple, Generic[Item]):
 class Standings(NamedTuple, Generic[Item]):
     """A page of a board, the caller's own place on it, and the number of its players."""
 
-    page: Page[Ranked[Item], BoardPosition]
+    page: Page[Ranked[Item], tuple[Any, ...]]
     own: Ranked[Item] | None
     total: int
 
@@ -65,7 +77,7 @@ class BoardTable(Generic[Item]):
     """A row for each player and board. Whoever writes one must have locked that player.
 
     A tally counts the players with each score, so that a rank is a short sum, not a long count.
-    `order` names the columns of a `BoardPosition`, and `read` makes an item from a row of `query`.
+    `order` names the sort key's columns, and `read` makes an item from a row of `query`.
     """
 
     def __init__(
@@ -81,6 +93,9 @@ class BoardTable(Generic[Item]):
         self._read, self._tally_suffix = read, tally_suffix
         self._query = query.add_columns(*(column.label(None) for column in self._order))
         self._places = select(self._player, self._board, self._order[0])
+        self._places_of = self._places.where(
+            self._player.in_(bindparam("players")), self._board.in_(bindparam("boards"))
+        )
         self._insert = insert(table)
         self._delete = delete(table).where(
             self._player == bindparam("player"), self._board == bindparam("key")
@@ -90,21 +105,29 @@ class BoardTable(Generic[Item]):
         query = self._query.where(self._player == player.id, self._board.in_(boards))
         return [self._read(row) for row in connection.execute(query)]
 
+    def places(self, connection: Connection, keys: Collection[tuple[str, str]]) -> list[Place]:
+        """The places that are held, of these pairs of a player's id and a board."""
+        if not keys:
+            return []
+        players, boards = (list(set(column)) for column in zip(*keys, strict=True))
+        rows = connection.execute(self._places_of, {"players": players, "boards": boards})
+        return [Place(*row) for row in rows if row[:2] in keys]
+
     def standings(
         self,
         connection: Connection,
         board: str,
         caller: Player | None,
-        after: BoardPosition | None,
+        after: tuple[Any, ...] | None,
         limit: int,
     ) -> Standings[Item]:
         tally = dict(connection.execute(_TALLY, {"board": board + self._tally_suffix}).all())
 
-        def position(row: Row[*tuple[Any, ...]]) -> BoardPosition:
-            return BoardPosition(*row[-len(self._order) :])
+        def position(row: Row[*tuple[Any, ...]]) -> tuple[Any, ...]:
+            return tuple(row[-len(self._order) :])
 
         def ranked(row: Row[*tuple[Any, ...]]) -> Ranked[Item]:
-            return Ranked(rank(position(row).score, tally), self._read(row))
+            return Ranked(rank(position(row)[0], tally), self._read(row))
 
         query = self._query.where(self._board == board)
         own = caller and connection.execute(query.where(self._player == caller.id)).first()

@@ -1,17 +1,15 @@
 """Each player's skill at each ranked difficulty."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from datetime import datetime
 from fractions import Fraction
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty
 from highlow.rules.skill import GAMES_COUNTED, PERFECT, Skill, skill
-from highlow.storage.boards import BoardTable, Place
+from highlow.storage.boards import BoardTable, Changes, Place
 from highlow.storage.tables import PLAYED_RANKED, games, players, skills
 
 table = BoardTable(
@@ -47,10 +45,10 @@ _INPUTS = select(
 ).where(players.c.id.in_(bindparam("players")))
 
 
-def recompute(connection: Connection, changed: Iterable[tuple[Game, datetime]]) -> None:
-    """Update the skills of players whose games have ended or been deleted at these times."""
+def recompute(connection: Connection, changes: Changes) -> None:
+    """Update the skills of players whose games have ended or been deleted."""
     times: dict[str, dict[str, datetime]] = defaultdict(dict)
-    for game, time in changed:
+    for game, time in changes:
         if game.player and game.setup.is_ranked:
             times[game.setup.difficulty.value][game.player.id] = time
     old, new = [], []

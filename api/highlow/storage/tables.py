@@ -8,6 +8,7 @@ from sqlalchemy import (
     Date,
     DateTime,
     Dialect,
+    Double,
     ForeignKey,
     Index,
     Integer,
@@ -143,7 +144,20 @@ skills = Table(
     Index("skills_ranked", "difficulty", "shortfall", "since", "player_id"),
 )
 
-# How many rows of `bests` have each score, and how many of `skills` each shortfall.
+# Each player's sums on the daily game's board of a day or a week.
+standings = Table(
+    "standings",
+    metadata,
+    Column("player_id", Key, ForeignKey("players.id"), primary_key=True),
+    Column("board", Key, primary_key=True),
+    Column("shortfall", Integer, nullable=False),  # This is 700 minus the points.
+    Column("seconds_per_guess", Double, nullable=False),
+    Column("played", Integer, nullable=False),
+    Column("won", Integer, nullable=False),
+    Index("standings_ranked", "board", "shortfall", "seconds_per_guess", "player_id"),
+)
+
+# How many players on each board have each score or shortfall.
 tallies = Table(
     "tallies",
     metadata,

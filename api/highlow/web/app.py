@@ -67,6 +67,7 @@ def create_app(
     )
     app.add_middleware(Observe, metrics=metrics)
     app.include_router(games.moves)  # The busiest routes are matched first.
+    # The daily standings must be matched before /leaderboards/{difficulty}.
     for module in (games, daily, players, scores, health):
         app.include_router(module.router)
     add_pages(app)

@@ -81,6 +81,8 @@ def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
         world.wait(seconds=5)
         ok(api.guess(daily, number, player))
     tell("list_games", "one_days_results", day=daily["day"])
+    tell("get_daily_leaderboard", "the_day")
+    tell("get_daily_leaderboard", "the_week", period="week")
     tell("list_my_games", "only_daily_games", daily=True)
     tell("get_player_stats", "after_a_daily_win")
     player = tell("replace_token", "new_token")
@@ -91,6 +93,14 @@ def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
         re.findall(r'"(?:game_)?id": "(\w+)"', json.dumps([*map(examples, OPERATIONS)]))
     )
     assert len(ids_shown) == 3  # One player, their ranked game and their daily game.
+
+
+def test_the_example_of_a_streak_that_can_be_saved_is_a_real_one(sqlite_api, world):
+    headers, world.secret = bearer(sqlite_api.sign_up()), ok(sqlite_api.get("/daily"))["min"]
+    ok(sqlite_api.post("/daily", headers=headers), 201)
+    world.wait(days=1)
+    real = ok(sqlite_api.get("/daily", headers=headers))
+    assert masked(real) == masked(examples("get_daily")["if_left_overnight"])
 
 
 def test_the_example_of_an_invalid_request_is_a_real_one(shared_api):

@@ -9,6 +9,8 @@ from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import clone_game
 
+NO_HOPE = {"open_streak": None}
+
 
 def start(api, world, player, day=None):
     """A new daily game, whose secret is its lowest number."""
@@ -43,7 +45,7 @@ def ids(games):
 def test_a_player_has_one_game_a_day_which_is_played_like_any_other(api, world):
     world.now, world.secret, sam = datetime(2026, 12, 28, tzinfo=UTC), 655, api.sign_up()
     setup = {"day": "2026-12-28", "min": 650, "max": 680, "max_attempts": 5}
-    assert read(api, sam) == setup | {"game": None, "streak": 0, "longest_streak": 0}
+    assert read(api, sam) == setup | {"game": None, "streak": 0, "longest_streak": 0} | NO_HOPE
     first, again = (api.post("/daily", headers=bearer(sam)) for _ in range(2))
     game = ok(first, 201)
     assert first.headers["location"] == f"/games/{game['id']}"
@@ -55,7 +57,7 @@ def test_a_player_has_one_game_a_day_which_is_played_like_any_other(api, world):
     assert pick(result, "result personal_best server_best") == ("correct", False, False)
     won = result["game"]
     assert ok(api.get(f"/games/{game['id']}/review"))["share"] == "Highlow 2026-12-28 4/5\n🟩🟩❌🟩"
-    assert read(api, sam) == setup | {"game": won, "streak": 1, "longest_streak": 1}
+    assert read(api, sam) == setup | {"game": won, "streak": 1, "longest_streak": 1} | NO_HOPE
     assert [ok(api.post("/daily", headers=bearer(sam)))] == api.walk("/games") == [won]
     assert set(api.records().values()) == {None}
     assert {pick(each, "played skill") for each in api.stats(sam).values()} == {(0, None)}

@@ -6,19 +6,19 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel
 
-from highlow.rules import skill
+from highlow.rules import skill, standings
 from highlow.rules.daily import DailyStatistics, daily_setup
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Honours, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.services.context import Outcome
-from highlow.services.daily import Daily
+from highlow.services.daily import Daily, DailyStandings
 from highlow.services.scores import PlayerStatistics
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.games import Page
 from highlow.web.routes.health import Health
-from highlow.web.schemas import games, players, scores
+from highlow.web.schemas import daily, games, players, scores
 
 
 def _hex(seed: str) -> str:
@@ -55,11 +55,18 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
         return players.NewPlayer(**asdict(_SAM), token=f"hl_{_hex(seed)}")
 
     def with_daily(figure: int) -> BaseModel:
-        daily = DailyStatistics(figure, figure, figure, figure)
-        found = PlayerStatistics(_SAM, ranked, {_EASY: win}, {_EASY: standing.skill}, daily)
+        days = DailyStatistics(figure, figure, figure, figure)
+        found = PlayerStatistics(_SAM, ranked, {_EASY: win}, {_EASY: standing.skill}, days)
         return scores.PlayerStats.of(found)
 
+    def daily_board(period: Period, played: dict[str, Game]) -> BaseModel:
+        rows = [Ranked(1, it) for it in [standings.standing(_SAM, [_DAILY_WON])] if it]
+        board = standings.DailyBoard.holding(_at(0).date(), period)
+        page, streaks = Standings(Page(rows, None), rows[0], 1), dict.fromkeys(played, 1)
+        return daily.DailyLeaderboard.of(DailyStandings(board, page, played, streaks), None)
+
     daily_page = games.GamePage.of([_DAILY_WON], None, _at(35))
+    unfinished = Daily(daily_setup(_at(86_400).date()), None, 0, 0, 1, [(_at(0).date(), _DAILY.id)])
     hinted = games.HintResult.of_outcome(Outcome(_HINTED, True, plain), None, _at(15))
     return {
         "create_player": {"signed_up": with_token("first")},
@@ -78,11 +85,16 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
         "review_game": {"after_the_win": games.Review.of(_WON)},
         "list_difficulties": {"all": games.Difficulties.of()},
         "get_daily": {
-            "not_started": games.Daily.of(Daily(_TODAY, None, 0, 0), _at(25)),
-            "started": games.Daily.of(Daily(_TODAY, _DAILY, 0, 0), _at(25)),
-            "as_a_guest": games.Daily.of(Daily(_TODAY), _at(25)),
+            "not_started": daily.Daily.of(Daily(_TODAY, None, 0, 0), _at(25)),
+            "started": daily.Daily.of(Daily(_TODAY, _DAILY, 0, 0), _at(25)),
+            "if_left_overnight": daily.Daily.of(unfinished, _at(86_400)),
+            "as_a_guest": daily.Daily.of(Daily(_TODAY), _at(25)),
         },
         "start_daily_game": {"todays_game": games.Game.of(_DAILY, _at(25))},
+        "get_daily_leaderboard": {
+            "the_day": daily_board(Period.DAY, {_SAM.id: _DAILY_WON}),
+            "the_week": daily_board(Period.WEEK, {}),
+        },
         "get_skill_leaderboard": {"after_the_win": scores.SkillLeaderboard.of(_EASY, skills, None)},
         "get_leaderboard": {
             "after_the_win": scores.Leaderboard.of(Board(_EASY, Period.ALL, _at(25)), wins, None)

@@ -28,7 +28,7 @@ Ignore fields that you do not know: later releases add, and never rename or remo
 TAGS = [
     {"name": FIRST_STEPS, "description": "The shortest way to the skill board."},
     {"name": "games", "description": "Start, play and review."},
-    {"name": "daily", "description": "One game a day, with a streak and a result to share."},
+    {"name": "daily", "description": "One game a day, with a streak and standings."},
     {"name": "scores", "description": "Boards, records and statistics."},
     {"name": "players", "description": "Your own account. Removing it comes last."},
     {"name": "health", "description": "For load balancers and monitors."},

@@ -5,20 +5,24 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Request, Response
 
 from highlow.errors import InvalidToken, RateLimited
+from highlow.rules.standings import DailyBoard
 from highlow.services import daily, play
+from highlow.storage.boards import DailyPosition
 from highlow.web.dependencies import Address, AppContext, Token
 from highlow.web.docs import examples
 from highlow.web.http import BAD_BODY, LenientRoute, problems
 from highlow.web.routes.games import answer_start
-from highlow.web.schemas.games import Daily, Game
-from highlow.web.schemas.requests import DailyRequest
+from highlow.web.schemas.cursors import Cursors
+from highlow.web.schemas.daily import Daily, DailyLeaderboard
+from highlow.web.schemas.games import Game
+from highlow.web.schemas.requests import DailyBoardQuery, DailyRequest
 
-router = APIRouter(prefix="/daily", tags=["daily"], route_class=LenientRoute)
+router = APIRouter(tags=["daily"], route_class=LenientRoute)
 
 _RESENT = {"model": Game, "description": "The game that the player has for that day."}
 
 
-@router.get("", summary="Read the daily game", responses=problems(InvalidToken))
+@router.get("/daily", summary="Read the daily game", responses=problems(InvalidToken))
 async def get_daily(
     query: Annotated[DailyRequest, Query()], token: Token, context: AppContext
 ) -> Daily:
@@ -28,7 +32,7 @@ async def get_daily(
 
 
 @router.post(
-    "",
+    "/daily",
     summary="Start the daily game",
     status_code=201,
     responses={200: _RESENT, **problems(*BAD_BODY, InvalidToken, RateLimited)},
@@ -46,3 +50,19 @@ async def start_daily_game(
     its review has the line to `share`."""
     outcome = await play.start_daily(context, token, address, body.day)
     return answer_start(outcome, request, response, context.now())
+
+
+@router.get("/leaderboards/daily", summary="Read the standings", responses=problems(InvalidToken))
+async def get_daily_leaderboard(
+    query: Annotated[DailyBoardQuery, Query()], token: Token, context: AppContext
+) -> DailyLeaderboard:
+    """Ranks by play, not by luck: halving earns 100 in any number of attempts. A player's game
+    counts if it is won or lost before its day is over in every time zone."""
+    cursors = Cursors(DailyPosition, "daily", query.period, query.day)
+    after = cursors.read(query.cursor)
+    # A cursor names the day of its first page, so a walk survives midnight.
+    day = after.day if after else query.day or context.now().date()
+    board = DailyBoard.holding(day, query.period)
+    found = await daily.by_points(context, token, board, after, query.limit)
+    end = found.standings.page.next
+    return DailyLeaderboard.of(found, cursors.write(end and (day, *end)))

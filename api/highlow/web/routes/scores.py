@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
-from pydantic import AfterValidator, WithJsonSchema
+from pydantic import AfterValidator
 
 from highlow.errors import InvalidToken, PlayerNotFound
 from highlow.pasted import fold
@@ -15,7 +15,7 @@ from highlow.web.dependencies import AppContext, Token, resolve_me
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_TOKEN, LenientRoute, problems
 from highlow.web.schemas.cursors import Cursors
-from highlow.web.schemas.requests import LeaderboardQuery, PageQuery, one_of
+from highlow.web.schemas.requests import LeaderboardQuery, PageQuery, one_of, only
 from highlow.web.schemas.scores import (
     BestScores,
     Leaderboard,
@@ -29,7 +29,7 @@ RankedDifficulty = Annotated[
     Difficulty,
     Path(description="A ranked difficulty.", openapi_examples=examples(easy="easy")),
     one_of(RANKED),
-    WithJsonSchema({"type": "string", "enum": [*RANKED]}),
+    only(RANKED),
 ]
 PlayerId = Annotated[
     str,

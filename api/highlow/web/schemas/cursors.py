@@ -2,15 +2,15 @@
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, Generic
 
-from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter
+from pydantic import AfterValidator, AwareDatetime, Field, FiniteFloat, TypeAdapter
 
 from highlow.errors import Fault, InvalidRequest
 from highlow.pasted import clean
 from highlow.services.identity import ID_PATTERN
-from highlow.storage.boards import BoardPosition
+from highlow.storage.boards import BoardPosition, DailyPosition
 from highlow.storage.games import GamePosition, Position
 
 # A cursor needs no signature, because a forged one only names some other public position.
@@ -24,6 +24,7 @@ _Time = Annotated[
 _FORMS: dict[type, TypeAdapter[Any]] = {
     GamePosition: TypeAdapter(tuple[str, _Time, _Id]),
     BoardPosition: TypeAdapter(tuple[str, _Score, _Time, _Id]),
+    DailyPosition: TypeAdapter(tuple[str, date, _Score, FiniteFloat, _Id]),
 }
 
 

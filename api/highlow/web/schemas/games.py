@@ -13,7 +13,6 @@ from highlow.rules.daily import share_text
 from highlow.rules.review import Grade, GradedGuess, accuracy, review
 from highlow.rules.scores import rounded
 from highlow.rules.setup import RANKED, Difficulty, Setup
-from highlow.services import daily
 from highlow.services.context import Outcome
 from highlow.web.schemas.players import Player, Time
 
@@ -143,29 +142,6 @@ class GamePage(BaseModel):
     @classmethod
     def of(cls, games: list[rules.Game], next_cursor: str | None, now: datetime) -> Self:
         return cls(items=[Game.of(game, now) for game in games], next_cursor=next_cursor)
-
-
-class Daily(BaseModel):
-    """A day's game. With no token, the last three fields are `null`."""
-
-    day: date
-    min: int
-    max: int
-    max_attempts: int
-    game: Game | None = Field(description="The caller's game for this day, once started.")
-    streak: int | None = Field(
-        description="The days won in a row up to `day`, or to the day before until its game ends."
-    )
-    longest_streak: int | None
-
-    @classmethod
-    def of(cls, found: daily.Daily, now: datetime) -> Self:
-        return cls(
-            **asdict(found.setup),
-            game=Game.of(found.game, now) if found.game else None,
-            streak=found.streak,
-            longest_streak=found.longest_streak,
-        )
 
 
 class GuessResult(BaseModel):

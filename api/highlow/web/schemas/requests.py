@@ -8,13 +8,14 @@ from enum import StrEnum
 from typing import Annotated
 
 from fastapi import Path
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
 from highlow.pasted import clean, fold, visible
 from highlow.rules.game import Status
 from highlow.rules.scores import Period
 from highlow.rules.setup import MAX_ATTEMPTS, MAX_BOUND, Difficulty
+from highlow.rules.standings import PERIODS
 from highlow.services.identity import could_be_id
 
 # "50.0" is whole. "1.000" is refused, since to half the world it means a thousand.
@@ -53,6 +54,11 @@ def one_of(choices: Iterable[StrEnum]) -> BeforeValidator:
         raise PydanticCustomError("enum", f"Must be one of {', '.join(by_name)}")
 
     return BeforeValidator(choose)
+
+
+def only(choices: Iterable[StrEnum]) -> WithJsonSchema:
+    """Tells Swagger and generated clients that a field takes only some of an enum's values."""
+    return WithJsonSchema({"type": "string", "enum": [*choices]})
 
 
 def _id_or_me(text: str) -> str:
@@ -142,3 +148,10 @@ class OwnGamesQuery(PageQuery):
 
 class LeaderboardQuery(PageQuery):
     period: Annotated[Period, one_of(Period)] = Field(Period.ALL, description="Which wins count.")
+
+
+class DailyBoardQuery(PageQuery):
+    period: Annotated[Period, one_of(PERIODS), only(PERIODS)] = Field(
+        Period.DAY, description="That day's game, or the sum of its ISO week."
+    )
+    day: Day | None = Field(None, description="Any date, as YYYY-MM-DD. By default today in UTC.")

@@ -57,10 +57,10 @@ class BestScores(BaseModel):
         return cls(items=[BestScore(difficulty=each, best=best.get(each)) for each in RANKED])
 
 
-def _list_fields(
+def list_fields(
     standings: Standings[Item], row: Callable[[Ranked[Item]], BaseModel]
 ) -> dict[str, Any]:
-    """The fields that both kinds of leaderboard have."""
+    """The fields that every kind of leaderboard has."""
     page, own, total = standings
     return {"total": total, "items": [row(each) for each in page.items], "me": own and row(own)}
 
@@ -87,7 +87,7 @@ class Leaderboard(BaseModel):
             period=board.period,
             ends_at=board.ends_at,
             next_cursor=next_cursor,
-            **_list_fields(standings, lambda each: RankedScore.of(each.item, rank=each.rank)),
+            **list_fields(standings, lambda each: RankedScore.of(each.item, rank=each.rank)),
         )
 
 
@@ -116,7 +116,7 @@ class SkillLeaderboard(BaseModel):
     def of(
         cls, difficulty: Difficulty, standings: Standings[Skill], next_cursor: str | None
     ) -> Self:
-        fields = _list_fields(standings, RankedSkill.of)
+        fields = list_fields(standings, RankedSkill.of)
         return cls(difficulty=difficulty, next_cursor=next_cursor, **fields)
 
 
