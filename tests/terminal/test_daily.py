@@ -45,7 +45,8 @@ def test_it_is_resumed_then_shared_and_then_only_shown(sam):
     for output in (resumed, shown):
         assert TITLE in output
         assert f"{SHARE}\nYour streak: 1. Longest: 1. Played: 1. Won: 1." in output
-        assert THE_MIDDLE in output.partition("Attempts: 4")[2]
+        assert "Your points: 87. Rank 1 of 1.\n\n🟩 is a best guess, and ❌ is any other" in output
+        assert output.count(THE_MIDDLE) == (output is resumed)
         assert "custom" not in output.lower()
 
 
@@ -88,23 +89,56 @@ def play_days(sam, world, days):
 
 
 @pytest.mark.parametrize(
-    ("days", "overdue", "streak"),
-    [("+++?", "2026-12-31", 3), ("+x+??", "2027-01-01", 1), ("+?+", "2026-12-29", 2)],
+    ("days", "sentence", "hoped_for", "streak", "oldest"),
+    [
+        ("+++?", "game of 31 December is unfinished. Win it", 4, 1, "2026-12-31"),
+        (
+            "+x+??",
+            "games of 31 December and 1 January are unfinished. Win both",
+            3,
+            1,
+            "2026-12-31",
+        ),
+        (
+            "???+",
+            "games of 28, 29 and 30 December are unfinished. Win them all",
+            4,
+            2,
+            "2026-12-28",
+        ),
+    ],
 )
-def test_a_streak_that_can_still_be_kept_is_named_with_its_game(sam, world, days, overdue, streak):
+def test_a_streak_that_can_be_saved_is_named_with_its_games(
+    sam, world, days, sentence, hoped_for, streak, oldest
+):
     play_days(sam, world, days)
     before, after = piped(*sam, "--daily", typed=f"{world.secret}\n").split("You won")
-    reminder = rf"game of {overdue} is unfinished. Winning it keeps your streak of (\d).*\n.* (\w+)"
-    assert int(re.search(reminder, before)[1]) == streak
-    assert int(re.search(reminder, after)[1]) == streak + 1
-    assert "Your streak: 0." not in piped(*sam, "--daily") + before
-    assert f"Daily {overdue}" in piped(*sam, "--game", re.search(reminder, after)[2])
+    assert f"Your {sentence}, and your streak is {hoped_for} days." in before
+    assert f"Your {sentence}, and your streak is {hoped_for + 1} days." in after
+    assert f"Your streak: {streak}." in after
+    assert f"Daily {oldest}" in piped(*sam, "--game", re.search(r"--game (\w+)", after)[1])
 
 
-@pytest.mark.parametrize("days", ["?", "+x?", "+?x"])
-def test_an_unfinished_game_that_keeps_no_streak_is_not_said_to(sam, world, days):
-    play_days(sam, world, days)
-    assert "keeps your streak" not in piped(*sam, "--daily")
+def test_an_unfinished_game_behind_a_loss_saves_no_streak(sam, world):
+    play_days(sam, world, "+?x")
+    assert "your streak is" not in piped(*sam, "--daily")
+
+
+def test_scores_daily_shows_today_and_the_week(sam, world):
+    play_days(sam, world, "+")
+    output = piped(*sam, "--daily", typed=f"{world.secret}\nscores\nscores daily\n")
+    boards = re.findall(r"(Today|This week).*\n  Rank Points  Player\n> +1 +(\d+)  Sam", output)
+    assert boards == [("Today", "50"), ("This week", "100")] * 2
+
+
+def test_a_guest_hears_of_a_kept_name_and_variables_stand_for_the_flags(sqlite_api, sam):
+    assert "To keep your streak" not in piped("--url", sqlite_api.url, "--daily")
+    piped(*sam)
+    env = {"HIGHLOW_URL": sqlite_api.url, "HIGHLOW_NAME": ""}
+    assert "To keep your streak and scores, play with --name Sam\n" in piped("--daily", env=env)
+    assert "playing as Sam." in piped("--daily", env=env | {"HIGHLOW_NAME": '"sam"'})
+    link = f"{sqlite_api.url}/#game={sqlite_api.start()['id']}"
+    assert "Easy: 1 to 100" in piped("--game", link, env={"HIGHLOW_URL": "127.0.0.1:1"})
 
 
 def test_a_terminal_leads_to_the_overdue_game_and_asks_before_giving_up(sam, world):
@@ -113,10 +147,10 @@ def test_a_terminal_leads_to_the_overdue_game_and_asks_before_giving_up(sam, wor
     world.now = now.replace(hour=12) - timedelta(days=4)
     play_days(sam, world, "+++?")
     terminal = Terminal(*sam, "--daily", TZ=f"NOON{now.hour - 12}")
-    terminal.answer("keeps your streak of 3 days.", "Go on with it?", with_="")
+    terminal.answer("your streak is 4 days.", "Go on with it?", with_="")
     for typed, answer in (("give up", "n"), ("give up", "")):
         terminal.answer("Guess a number", with_=typed)
-        terminal.answer("Giving up ends your streak of 3 days.", "[y/N]", with_=answer)
+        terminal.answer("ends your chance of a streak of 4 days.", "[y/N]", with_=answer)
     terminal.answer("Guess a number", with_=str(daily_setup(now.date() - timedelta(days=1)).min))
     terminal.answer("Your streak: 4. Longest: 4. Played: 4. Won: 4.", "another game?", with_="y")
     terminal.answer(f"Daily {now.date()}", "Guess a number", with_="quit")
@@ -141,6 +175,7 @@ def test_the_day_is_the_machines_own_and_the_marks_fit_its_encoding(sqlite_api, 
 def test_a_wrong_clock_is_one_line_with_the_open_days(sam, monkeypatch):
     monkeypatch.setattr(daily, "today", lambda: date(2001, 1, 1))
     assert re.search(r"clock.*2001-01-01.*2026-12-28", failure(*sam, "--daily"))
+    assert "Easy: 1 to 100" in piped(*sam, typed="easy\n")
 
 
 @pytest.mark.parametrize("flags", [["--difficulty", "hard"], ["--game", "0" * 32]])

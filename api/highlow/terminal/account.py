@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from contextlib import suppress
 
 from highlow.errors import CommandError
 from highlow.terminal import tokens
@@ -30,6 +31,12 @@ class Account:
                 f"If that is you, use --name {shlex.quote(owner['name'])}"
             )
         return player
+
+    def saved_name(self) -> str | None:
+        """The last name whose token was saved for this server. Its letter case is not kept."""
+        with suppress(CommandError, IndexError):  # A guest needs no readable file, and no token.
+            return tokens.load(self._trusted or [self._server])[-1][0].title()
+        return None
 
     def _sign_in_as(self, name: str) -> Json:
         if self._client.url.userinfo:

@@ -2,37 +2,17 @@
 
 import sys
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
-from typing import NamedTuple
+from contextlib import suppress
+from datetime import date, datetime
 
 from highlow.errors import CommandError
 from highlow.terminal.client import ApiError, Client, Json
 from highlow.terminal.console import say
 
 DAILY = "daily"
-THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square"
 
+_MARKS = "🟩 is a best guess, and ❌ is any other, even one that wins."
 _PLAIN_MARKS = str.maketrans("🟩❌", "+x")
-_ONE_DAY = timedelta(days=1)
-
-
-class Streak(NamedTuple):
-    """The days won since the last one lost or missed, and the open games that they hang on."""
-
-    days: int
-    open_games: list[Json]
-
-    def __str__(self) -> str:
-        return f"your streak of {self.days} day{'' if self.days == 1 else 's'}"
-
-    @property
-    def overdue_game(self) -> Json:
-        """An earlier day's game that has to be won, or `None`."""
-        return next((game for game in self.open_games if game["day"] < str(today())), None)
-
-    @property
-    def reminder(self) -> str:
-        return f"Your game of {self.overdue_game['day']} is unfinished. Winning it keeps {self}."
 
 
 def today() -> date:
@@ -44,23 +24,33 @@ def start_daily(client: Client) -> Json:
     return _request_today(client.post)
 
 
-def find_streak(client: Client) -> Streak:
-    """The server's own count stops at an unfinished game, though that can still be won."""
-    games = {game["day"]: game for game in _list_daily_games(client)}
-    day = today() if str(today()) in games else today() - _ONE_DAY
-    streak = Streak(0, [])
-    open_games: list[Json] = []
-    while (game := games.get(str(day))) and game["status"] in ("won", "in_progress"):
-        if game["status"] == "won":
-            streak = Streak(streak.days + 1, list(open_games))
-        else:
-            open_games.append(game)
-        day -= _ONE_DAY
-    return streak
+def find_open_streak(client: Client) -> Json:
+    with suppress(CommandError):  # A wrong clock must not keep anyone from the other games.
+        return _request_today(client.get)["open_streak"]
+    return None
+
+
+def describe_open_streak(streak: Json) -> str:
+    *others, last = dates = [date.fromisoformat(game["day"]) for game in streak["games"]]
+    named = [f"{it.day}" if it.month == last.month else f"{it.day} {it:%B}" for it in others]
+    newest, promise = f"{last.day} {last:%B}", f"and your streak is {_days(streak['days'])}."
+    if not others:
+        return f"Your game of {newest} is unfinished. Win it, {promise}"
+    which = "both" if len(dates) == 2 else "them all"
+    return f"Your games of {', '.join(named)} and {newest} are unfinished. Win {which}, {promise}"
+
+
+def warn_before_giving_up(client: Client, game: Json) -> None:
+    daily = _request_today(client.get)
+    is_todays, hope = daily["game"] and daily["game"]["id"] == game["id"], daily["open_streak"]
+    if is_todays and daily["streak"]:
+        say(f"Giving up ends your streak of {_days(daily['streak'])}.", colour="yellow")
+    elif hope and (is_todays or game["id"] in [each["id"] for each in hope["games"]]):
+        say(f"Giving up ends your chance of a streak of {_days(hope['days'])}.", colour="yellow")
 
 
 def show_share_and_streak(client: Client, share: str, resume_command: str) -> None:
-    text = f"{THE_MIDDLE} (🟩).\nAfter a slip, any best guess earns one.\n\nTo share:\n{share}"
+    text = f"{_MARKS}\n\nTo share:\n{share}"
     try:
         text.encode(sys.stdout.encoding or "utf-8")
     except UnicodeEncodeError:  # Both marks would be printed as the same question mark.
@@ -74,18 +64,15 @@ def show_share_and_streak(client: Client, share: str, resume_command: str) -> No
 
 
 def _show_figures(client: Client, resume_command: str) -> None:
-    daily, streak = _request_today(client.get), find_streak(client)
-    line = f"Your streak: {daily['streak'] or streak.days}. Longest: {daily['longest_streak']}."
-    counts = client.get("/players/me/stats")["daily"]
+    daily, counts = _request_today(client.get), client.get("/players/me/stats")["daily"]
+    line = f"Your streak: {daily['streak']}. Longest: {daily['longest_streak']}."
     say(f"{line} Played: {counts['played']}. Won: {counts['won']}.", colour="bold")
-    if game := streak.overdue_game:
-        say(streak.reminder, f"To go on with it: {resume_command} {game['id']}")
+    if hope := daily["open_streak"]:
+        say(describe_open_streak(hope), f"To go on: {resume_command} {hope['games'][0]['id']}")
 
 
-def _list_daily_games(client: Client) -> list[Json]:
-    if not client.token:
-        return []
-    return list(client.paginate("/players/me/games", daily="true", limit="100"))
+def _days(count: int) -> str:
+    return "1 day" if count == 1 else f"{count} days"
 
 
 def _request_today(send: Callable[..., Json]) -> Json:

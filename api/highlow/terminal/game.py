@@ -2,7 +2,7 @@
 
 from highlow.terminal.client import ApiError, Client, Json, NetworkError
 from highlow.terminal.console import is_interactive, say
-from highlow.terminal.daily import THE_MIDDLE, find_streak, show_share_and_streak
+from highlow.terminal.daily import DAILY, show_share_and_streak, warn_before_giving_up
 from highlow.terminal.prompts import Prompts, Quit
 
 CUSTOM = "custom"
@@ -30,6 +30,8 @@ class GameLoop:
 
     def run(self) -> None:
         self._show_title()
+        if self._game["day"]:
+            self._prompts.scores_difficulty = DAILY
         if is_over(self._game):
             player = self._game["player"]
             say("This game is already over.")
@@ -61,7 +63,8 @@ class GameLoop:
     def _introduce(self) -> None:
         game = self._game
         if game["day"]:
-            say("This game has no hints, and no attempt to spare.", f"{THE_MIDDLE}.")
+            say("This game has no hints, and no attempt to spare.")
+            say("Only the exact middle keeps the win sure and earns a green square.")
         elif not self._is_ranked:
             say("This game is not ranked.")
         if game["hints_left"]:
@@ -114,9 +117,7 @@ class GameLoop:
         if not is_interactive():
             return True
         if self._game["day"]:
-            streak = find_streak(self._client)
-            if any(game["id"] == self._game["id"] for game in streak.open_games):
-                say(f"Giving up ends {streak}.", colour="yellow")
+            warn_before_giving_up(self._client, self._game)
         return self._prompts.confirm(question, default=False)
 
     def _give_up(self) -> None:
@@ -161,7 +162,10 @@ class GameLoop:
     def _show_review(self) -> None:
         review = self._client.get(f"{self._path}/review")
         _show_moves(review["moves"])
-        if self._game["day"]:
+        if day := self._game["day"]:
+            board = self._client.get("/leaderboards/daily", day=day, limit=1)
+            if board["me"] and board["me"]["game_id"] == self._game["id"]:
+                say("", f"Your points: {board['me']['points']}.{_rank(board)}", colour="bold")
             show_share_and_streak(self._client, review["share"], self._resume_command)
 
 

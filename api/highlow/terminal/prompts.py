@@ -1,6 +1,7 @@
 """Asking questions, and the commands that work at every prompt: help, scores and quit."""
 
 from highlow.errors import CommandError
+from highlow.terminal import daily
 from highlow.terminal.client import Client, Json
 from highlow.terminal.console import read_line, say
 
@@ -10,7 +11,7 @@ In a game:
   hint          Take a clue, for a point but no attempt. The daily game has none.
   give up       End the game and see the number.
 At any prompt:
-  scores        Show the leaderboards. For another difficulty: scores hard
+  scores        Show the leaderboards. For others: scores hard, scores daily
   help or ?     Show this.
   quit          Leave. Ctrl-C leaves too, and keeps your game for later."""
 
@@ -48,13 +49,22 @@ class Prompts:
             say("Answer y or n.")
         return answers[answer]
 
-    def _show_scores(self, difficulty: str) -> None:
-        if difficulty not in self._ranked:
-            raise CommandError(f"Type scores and one of {', '.join(self._ranked)}.")
-        board = self._client.get(f"/leaderboards/{difficulty}/skill", limit=10)
-        _show_board(f"Skill on {difficulty}: how well recent games were played", board, "skill")
-        board = self._client.get(f"/leaderboards/{difficulty}", limit=10)
-        _show_board(f"Best scores on {difficulty}: lower is better", board, "score")
+    def _show_scores(self, choice: str) -> None:
+        if choice == daily.DAILY:
+            for period, title in (
+                ("day", "Today's daily game"),
+                ("week", "This week's daily games"),
+            ):
+                query = {"period": period, "day": str(daily.today())}
+                board = self._client.get("/leaderboards/daily", limit=10, **query)
+                _show_board(f"{title}: halving earns 100 a day", board, "points")
+        elif choice in self._ranked:
+            board = self._client.get(f"/leaderboards/{choice}/skill", limit=10)
+            _show_board(f"Skill on {choice}: how well recent games were played", board, "skill")
+            board = self._client.get(f"/leaderboards/{choice}", limit=10)
+            _show_board(f"Best scores on {choice}: lower is better", board, "score")
+        else:
+            raise CommandError(f"Type scores and one of {', '.join(self._ranked)} or daily.")
         if not self._client.token:
             say("Guests are not listed. To join, play with --name.")
         say()
@@ -69,7 +79,7 @@ def _show_board(title: str, board: Json, column: str) -> None:
         say(f">{row}" if item == me else f" {row}", colour="green" if item == me else None)
 
     say("", title, colour="bold")
-    say(f"  Rank  {column.capitalize()}  Player" if items else "  Nobody yet.")
+    say(f"  Rank{column.capitalize():>7}  Player" if items else "  Nobody yet.")
     for item in items:
         show_row(item)
     if board["total"] > len(items):

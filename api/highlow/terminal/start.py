@@ -1,15 +1,17 @@
 """From the flags to the last game: finding a server, signing in, and the menu."""
 
+import os
 import re
 import shlex
 import sys
 from contextlib import ExitStack, closing, suppress
 
 from highlow.errors import CommandError, HighlowError
+from highlow.pasted import clean
 from highlow.terminal.account import Account
 from highlow.terminal.client import ApiError, Client, Json, aliases, format_url, parse_url
 from highlow.terminal.console import is_interactive, printable, say, set_up_input
-from highlow.terminal.daily import DAILY, find_streak, start_daily
+from highlow.terminal.daily import DAILY, describe_open_streak, find_open_streak, start_daily
 from highlow.terminal.game import CUSTOM, GameLoop, describe_attempts, is_over
 from highlow.terminal.prompts import Prompts, Quit
 
@@ -28,8 +30,12 @@ def play(url: str | None, difficulty: str | None, name: str | None, game: str | 
     set_up_input()
     try:
         linked_url, game_id = (None, None) if game is None else parse_game_link(game)
+        if url is None:
+            url = linked_url or clean(os.environ.get("HIGHLOW_URL", "")) or None
+        if name is None:
+            name = clean(os.environ.get("HIGHLOW_NAME", "")) or None
         with ExitStack() as stack, suppress(Quit):
-            _play(stack, linked_url if url is None else url, difficulty, name, game_id)
+            _play(stack, url, difficulty, name, game_id)
         say("Thanks for playing!")
     except EOFError:
         say("End of input. Thanks for playing!")
@@ -80,6 +86,10 @@ def _play(
     player = account.sign_in(name, game["player"] if game and not is_over(game) else None)
     guest = "a guest (--name puts you on the leaderboards)"
     say(*_WELCOME.splitlines(), f"You are playing as {player['name'] if player else guest}.")
+    if not player and (kept := account.saved_name()):
+        say(
+            f"To keep your streak and scores, play with --name {shlex.quote(kept)}", colour="yellow"
+        )
     while True:
         game = game or menu.next_game(resume_command)
         GameLoop(client, prompts, game, resume_command).run()
@@ -115,9 +125,9 @@ class Menu:
     def _offer_unfinished(self, resume_command: str) -> Json:
         if self._declined_unfinished or not self._client.token:
             return None
-        streak = find_streak(self._client)
-        if game := streak.overdue_game:
-            say("", streak.reminder)
+        if hope := find_open_streak(self._client):
+            game = hope["games"][0]
+            say("", describe_open_streak(hope))
         elif self._preset != DAILY and (game := self._find_unfinished()):
             kind = DAILY if game["day"] else game["difficulty"]
             say("", f"You have an unfinished {kind} game.")
