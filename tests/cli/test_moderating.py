@@ -19,7 +19,7 @@ from highlow.storage.admin import pruning
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import WAITING_FOR_A_LOCK, clone_game, execute, transaction
-from tests.support.processes import HIGHLOW, on, one_line_failure, wait_for
+from tests.support.processes import HIGHLOW, on, one_line_failure, run, wait_for
 
 TWELVE = "1 2 3 4 5 6 7 8 9 10 11 12"
 
@@ -136,6 +136,8 @@ def test_ctrl_c_while_a_command_waits_for_a_lock_changes_nothing(api, database_u
         (["players", "list", "--output", "class.xls"], "ends in .csv or .xlsx"),
         (["players", "list", "--csv", "--output", "class.xlsx"], "ends in .csv."),
         (["players", "list", "--output", "nowhere/class.csv"], "No such file or directory"),
+        (["players", "list", "--since", "last week"], "--since': write it like 2027-02-01"),
+        (["players", "list", "--since", "01/02/2027"], "--since"),
         (["games", "remove", "\x1b[2J\udcff"], "No game has the id '\\x1b"),
         (["games", "list", "--player", "Kim"], "No player is called 'Kim'"),
         (["games", "list", "--player", "\udcff"], "Cannot hold the character"),
@@ -191,13 +193,13 @@ def test_players_are_listed_with_the_figures_of_their_statistics(api, world, dat
     skill = {level: item["skill"] for level, item in api.stats(sam).items()}
     assert on(database_url, "players", "list").stdout.splitlines() == [
         f"{'id':32}  name  difficulty  played  won  win_rate  average_score  best_score  skill"
-        "  unfinished",
+        "  unfinished  last_played",
         f"{sam['id']}  Sam   easy        3       2    0.6667    1.5            1           "
-        f"{skill['easy']:<5}  1",
+        f"{skill['easy']:<5}  1           2026-03-04",
         f"{sam['id']}  Sam   hard        1       1    1         2              2           "
-        f"{skill['hard']:<5}  0",
+        f"{skill['hard']:<5}  0           2026-03-04",
         f"{lee['id']}  李雷  -           0       0    -         -              -           -"
-        "      0",
+        "      0           -",
     ]
 
 
@@ -226,10 +228,11 @@ def test_in_a_workbook_numbers_are_numbers_and_names_are_text(
         api.play(api.start(player), [1], player)
     assert on(sqlite_url, "players", "list", "--output", file).stdout.startswith("Wrote 7 rows")
     header, *rows = openpyxl.load_workbook(file).active.rows
-    assert [cell.value for cell in header[-2:]] == ["skill", "unfinished"]
+    assert [cell.value for cell in header[-3:]] == ["skill", "unfinished", "last_played"]
     cells = {(row[1].value, row[1].data_type, row[1].hyperlink) for row in rows}
     assert cells == {(name, "s", None) for name in names}
-    assert [cell.value for cell in rows[0][2:]] == ["easy", 2, 1, 0.5, 2, 2, 0, 1]
+    assert [cell.value for cell in rows[0][2:-1]] == ["easy", 2, 1, 0.5, 2, 2, 0, 1]
+    assert rows[0][-1].value.date() == world.now.date()
 
 
 def test_a_workbook_has_four_digits_and_accents_do_not_move_a_name(
@@ -245,6 +248,34 @@ def test_a_workbook_has_four_digits_and_accents_do_not_move_a_name(
     _, *rows = openpyxl.load_workbook(file).active.values
     assert [row[1] for row in rows] == ["Ada", "Ellen", "Émile", "eve", "Zed"]
     assert rows[0][5:7] == (0.4286, 1.333)
+
+
+def test_a_second_lesson_counts_only_its_own_games(api, world, database_url):
+    def listed(*flags, **environment):
+        env = {"HIGHLOW_DATABASE_URL": database_url} | environment
+        rows = csv.DictReader(io.StringIO(run("players", "list", "--csv", *flags, env=env).stdout))
+        return [pick(row, "name played won skill unfinished last_played") for row in rows]
+
+    world.secret = 50
+    _, broken, keen = players = [api.sign_up(name) for name in ("Absent", "Broken", "Keen")]
+    for player in players * 2:
+        api.halve(api.start(player), player)
+    world.wait(days=7)
+    api.halve(api.start(keen), keen)
+    api.play(api.start(broken), [1], broken)
+    assert listed() == [
+        ("Absent", "2", "2", "20", "0", "2026-03-04"),
+        ("Broken", "3", "2", "20", "1", "2026-03-11"),
+        ("Keen", "3", "3", "30", "0", "2026-03-11"),
+    ]
+    second_lesson = [
+        ("Absent", "0", "0", "", "0", ""),
+        ("Broken", "1", "0", "", "1", "2026-03-11"),
+        ("Keen", "1", "1", "10", "0", "2026-03-11"),
+    ]
+    assert listed("--since", " 2026-03-10") == second_lesson
+    assert listed("--since", "2026-03-11 14:00", TZ="EAST-2") == second_lesson
+    assert {row[1] for row in listed("--since", "2026-03-11T14:00:01+02:00")} == {"0"}
 
 
 def test_an_export_never_replaces_a_file(sqlite_api, sqlite_url, tmp_path):

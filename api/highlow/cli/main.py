@@ -7,14 +7,14 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from highlow.errors import CommandError, HighlowError
-from highlow.pasted import fold, unwrap
+from highlow.pasted import clean, fold, unwrap
 from highlow.rules.messages import count_of
 
 if TYPE_CHECKING:
@@ -74,9 +74,9 @@ def serve(
 
 @app.command()
 def play(
-    url: Annotated[str | None, typer.Option(help="By default, the local database.")] = None,
+    url: Annotated[str | None, typer.Option(help="Or HIGHLOW_URL. Else it plays locally.")] = None,
     difficulty: Annotated[str | None, typer.Option(help="Skips the menu.")] = None,
-    name: Annotated[str | None, typer.Option(help="Signs up the first time.")] = None,
+    name: Annotated[str | None, typer.Option(help="Or HIGHLOW_NAME. Signs up if new.")] = None,
     game: Annotated[
         str | None,
         typer.Option(metavar="ID_OR_LINK", help="Plays that game. A link also names the server."),
@@ -139,11 +139,23 @@ def prune(
     print(f"Gave up {count_of(given_up, 'ranked or daily game')} that players had left.")
 
 
+def _read_time(text: str) -> datetime:
+    """A time that names no zone is in this machine's."""
+    try:
+        return datetime.fromisoformat(clean(text).upper()).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise typer.BadParameter("write it like 2027-02-01, or 2027-02-01T09:30.") from None
+
+
 @players.command("list")
 def list_players(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print it as CSV.")] = False,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a .xlsx or .csv file instead.")
+    ] = None,
+    since: Annotated[
+        datetime | None,
+        typer.Option(metavar="WHEN", parser=_read_time, help="Count only games started since."),
     ] = None,
     database_url: DatabaseUrl = None,
 ) -> None:
@@ -155,7 +167,7 @@ def list_players(
     if output and output.suffix.lower() not in suffixes:
         raise CommandError(f"--output takes a file whose name ends in {' or '.join(suffixes)}.")
     with _existing_database(database_url) as url:
-        found = export.find_results(url)
+        found = export.find_results(url, since)
     if output:
         content = results.FORMATS[output.suffix.lower()](found)
         try:

@@ -35,7 +35,7 @@ def as_csv(results: list[Result]) -> bytes:
 
 def as_workbook(results: list[Result]) -> bytes:
     file = io.BytesIO()
-    with Workbook(file, {"in_memory": True}) as workbook:
+    with Workbook(file, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as workbook:
         sheet = workbook.add_worksheet("Results")
         # By itself, XlsxWriter would take some names for formulas or links.
         sheet.add_write_handler(str, type(sheet).write_string)
