@@ -36,6 +36,30 @@ def middle(game):
     return left["min"] + (left["count"] - 1) // 2 * left["step"]
 
 
+class _OneThreadPerConnection(httpx.BaseTransport):
+    """A shared pool can close a connection as expired just after handing it to another thread."""
+
+    def __init__(self):
+        self._idle = []
+
+    def handle_request(self, request):
+        try:
+            transport = self._idle.pop()
+        except IndexError:
+            # Certificates are slow to load. The expiry comes before any server's own.
+            transport = httpx.HTTPTransport(verify=False, limits=httpx.Limits(keepalive_expiry=1))
+        try:
+            response = transport.handle_request(request)
+            response.read()
+            return response
+        finally:
+            self._idle.append(transport)
+
+    def close(self):
+        for transport in self._idle:
+            transport.close()
+
+
 class Api(httpx.Client):
     def __init__(self, url):
         super().__init__(
@@ -43,9 +67,7 @@ class Api(httpx.Client):
             headers={"Origin": "http://frontend.test"},
             timeout=60,
             trust_env=False,
-            verify=False,  # Loading certificates is slow, and plain HTTP needs none.
-            # No idle connection is reused just as a server closes it.
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=1),
+            transport=_OneThreadPerConnection(),
             event_hooks={"response": [_check_answer]},
         )
         self.url = url
