@@ -41,7 +41,7 @@ async def _swagger(request: Request) -> HTMLResponse:
         swagger_js_url=f"{root}/static-offline-docs/swagger-ui-bundle.js",
         swagger_css_url=f"{root}/static-offline-docs/swagger-ui.css",
         swagger_favicon_url=f"{root}/static/icon.svg",
-        swagger_ui_parameters={"persistAuthorization": True, "tryItOutEnabled": True},
+        swagger_ui_parameters={"tryItOutEnabled": True},
     )
     script = b"<script>%s</script></body>" % _SWAGGER_SCRIPT
     return HTMLResponse(bytes(page.body).replace(b"</body>", script))

@@ -1,6 +1,11 @@
+import json
+
+from fastapi import FastAPI
 from playwright.sync_api import expect
 
-from tests.support.api import OPENAPI
+from highlow import Settings, create_app
+from highlow.server.serve import serve_privately
+from tests.support.api import OPENAPI, Api, bearer, ok
 from tests.support.swagger import execute, take_first_steps
 
 
@@ -50,14 +55,69 @@ def test_a_reload_keeps_the_token_and_the_game_and_fetches_no_script_again(brows
         assert shown == [player["token"]]
 
 
-def test_tabs_follow_the_stored_token(browser, sqlite_api):
+def test_tabs_share_the_token_and_each_keeps_its_game(browser, sqlite_api):
     with browser.new_context() as context:
         one, other = context.new_page(), context.new_page()
         one.goto(f"{sqlite_api.url}/docs")
-        _, player = execute(one, route(one, "create_player"))
+        execute(one, route(one, "create_player"))
+        _, game = execute(one, route(one, "create_game"))
         other.goto(f"{sqlite_api.url}/docs")
         execute(other, route(other, "replace_token"))
-        assert execute(one, route(one, "get_me"))[1]["id"] == player["id"]
+        assert execute(one, route(one, "make_guess"))[0] == 200
+        execute(other, route(other, "start_daily_game"))
+        one.reload()
+        assert execute(one, route(one, "give_up"))[1]["id"] == game["id"]
+
+
+def test_whatever_loses_the_token_asks_first(browser, sqlite_api):
+    def answer(how):
+        page.once("dialog", lambda it: (shown.append(it.default_value), getattr(it, how)()))
+
+    shown = []
+    with browser.new_page() as page:
+        page.goto(f"{sqlite_api.url}/docs")
+        _, player = execute(page, route(page, "create_player"))
+        route(page, "delete_me").locator(".opblock-summary-control").click()
+        answer("dismiss")
+        route(page, "delete_me").locator("button.execute").click()
+        page.locator(".auth-wrapper .authorize").click()
+        for how, kept in (("dismiss", player["token"]), ("accept", "")):
+            answer(how)
+            page.locator(".auth-btn-wrapper button", has_text="Logout").click()
+            assert page.evaluate("localStorage.getItem('highlow:/docs:token')") == kept
+    assert shown == [player["token"]] * 3
+    ok(sqlite_api.get("/players/me", headers=bearer(player)))
+
+
+def test_each_mount_has_its_own_token_and_finds_the_one_that_1_3_stored(browser, tmp_path):
+    def token_at(mount):
+        with page.expect_response("**/players/me"):
+            page.goto(f"{url}/{mount}/docs")
+        return execute(page, route(page, "get_me"))[1].get("id")
+
+    host = FastAPI()
+    for mount in "ab":
+        host.mount(
+            f"/{mount}", create_app(Settings(database_url=f"sqlite:///{tmp_path}/{mount}.db"))
+        )
+    with serve_privately(host) as url, browser.new_page() as page, Api(f"{url}/a") as api:
+        sam = api.sign_up()
+        page.goto(f"{url}/a/health")
+        old = json.dumps({"token": {"name": "token", "schema": {}, "value": sam["token"]}})
+        page.evaluate("old => localStorage.setItem('authorized', old)", old)
+        assert [token_at("b"), token_at("a")] == [None, sam["id"]]
+        assert page.evaluate("({...localStorage})") == {"highlow:/a/docs:token": sam["token"]}
+
+
+def test_with_storage_blocked_the_answers_show_and_are_carried(browser, sqlite_api):
+    with browser.new_page() as page:
+        page.add_init_script("""for (const name of ["localStorage", "sessionStorage"])
+            Object.defineProperty(window, name, { get() { throw new Error("Blocked"); } })""")
+        page.goto(f"{sqlite_api.url}/docs")
+        _, player = execute(page, route(page, "create_player"))
+        expect(route(page, "create_player")).to_contain_text(player["token"])
+        execute(page, route(page, "create_game"))
+        assert execute(page, route(page, "make_guess"))[1]["game"]["player"]["id"] == player["id"]
 
 
 def test_only_a_start_or_a_move_sets_the_game(browser, sqlite_api):
