@@ -4,6 +4,8 @@ import time
 
 from playwright.sync_api import expect
 
+from tests.support.api import bearer
+
 
 def visit(context, address="/"):
     page = context.new_page()
@@ -115,3 +117,18 @@ def hold(page, pattern):
         held[0].continue_()
 
     return release
+
+
+def fill_every_panel(api, world):
+    """Players with the widest names hold every record, and have played the daily game."""
+    world.now = world.now.replace(hour=12)  # Nearly every zone then has the date of UTC.
+    names = ("\u200d".join("👩" * 16), "W" * 32, "Sam")
+    players = [api.sign_up(name) for name in names]
+    for number, difficulty in enumerate(("medium", "hard", "classic", "unlimited", "easy")):
+        world.win(api, players[number % 2], 1, difficulty)
+    for player in players:
+        world.secret = api.get("/daily").json()["min"]
+        api.halve(api.post("/daily", headers=bearer(player)).json(), player)
+        world.secret = 70
+        world.win(api, player, 2)
+    return players

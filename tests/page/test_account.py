@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.playing import (
-    button,
     choose_name,
     come_back,
     guess,
@@ -100,7 +99,7 @@ def test_a_sign_up_whose_answer_is_lost_keeps_the_name_in_reach(page, sqlite_api
     expected.append("ERR_FAILED")
     page.route(lost, lose_answer, times=1)
     choose_name(page, "Sam")
-    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(page.get_by_role("alert")).to_contain_text("No answer came")
     page.reload()
     choose_name(page, "Sam")
     assert ok(profile(sqlite_api, stored(page, "token")))["name"] == "Sam"
@@ -151,13 +150,75 @@ def test_a_token_is_replaced_after_a_warning(sam, page, sqlite_api):
     refused(profile(sqlite_api, sam["token"]), 401, "invalid_token")
 
 
-def test_a_replacement_whose_answer_is_lost_is_not_sent_again(sam, page, expected):
+@pytest.mark.parametrize(
+    "failure", [lose_answer, lambda route: route.abort()], ids=["lost", "unsent"]
+)
+@pytest.mark.parametrize(
+    "go_on",
+    [lambda page: press(page, "Try again"), lambda page: page.reload()],
+    ids=["retry", "reload"],
+)
+def test_a_replacement_with_no_answer_is_sent_again(
+    sam, page, sqlite_api, expected, failure, go_on
+):
     expected.append("ERR_FAILED")
-    page.route("**/token", lose_answer)
+    page.route("**/token", failure, times=1)
     open_account(page)
     press(page, "Replace token", "Replace token")
-    expect(page.get_by_role("alert")).to_contain_text("its operator can give you a new one")
-    expect(button(page, "Try again")).to_be_hidden()
+    expect(page.get_by_role("alert")).to_contain_text("No answer came")
+    assert stored(page, "token") == sam["token"]
+    go_on(page)
+    expect(page.locator("#dialog-note")).to_contain_text("This is your new token")
+    expect(page.locator("#dialog-copy")).to_have_text(token := stored(page, "token"))
+    assert ok(profile(sqlite_api, token))["id"] == sam["id"]
+    refused(profile(sqlite_api, sam["token"]), 401, "invalid_token")
+    press(page, "Close")
+    page.reload()
+    settle(page)
+    expect(page.locator("#who")).to_have_text("Sam")
+    assert (stored(page, "token"), page.locator("#banner").is_visible()) == (token, False)
+
+
+def test_a_replacement_that_never_arrived_is_not_sent_on_the_next_day(sam, page, world, expected):
+    expected.append("ERR_FAILED")
+    page.route("**/token", lambda route: route.abort(), times=1)
+    open_account(page)
+    press(page, "Replace token", "Replace token")
+    world.wait(days=1)
+    page.clock.set_fixed_time(world.now)
+    page.reload()
+    settle(page)
+    assert stored(page, "token") == sam["token"]
+
+
+def test_a_dialog_stays_while_its_game_moves_elsewhere_unless_it_asks_about_it(
+    sam, page, sqlite_api
+):
+    start(page, "Easy")
+    game, dialog = {"id": page.url.split("=")[1]}, page.get_by_role("dialog")
+    open_account(page)
+    press(page, "Replace token")
+    sqlite_api.guess(game, 50, sam)
+    press(page, "Replace token")
+    expect(page.locator("#attempts")).to_have_text("1 of 10")
+    settle(page)
+    expect(dialog).to_contain_text(token := stored(page, "token"))
+    press(page, "Close", "Give up")
+    for number, is_open in ((60, True), (70, False)):
+        ok(sqlite_api.guess(game, number, {"token": token}))
+        settle(page)
+        assert dialog.is_visible() == is_open
+
+
+def test_saved_does_not_stay_under_playing_as_a_guest(sam, page, sqlite_api, expected):
+    expected.append("401")
+    open_account(page)
+    press(page, "Rename")
+    expect(page.locator("#account-note")).to_have_text("Saved.")
+    ok(sqlite_api.post("/players/me/token", headers=bearer(sam)))
+    come_back(page)
+    expect(page.locator("#who")).to_have_text("a guest")
+    expect(page.locator("#account-note")).to_be_empty()
 
 
 def test_an_account_is_removed_after_a_warning(sam, page, sqlite_api):
@@ -174,8 +235,11 @@ def test_an_account_is_removed_after_a_warning(sam, page, sqlite_api):
 
 def test_an_account_that_was_removed_elsewhere_is_reported_so(sam, page, sqlite_api, expected):
     expected.append("401")
+    start(page, "Easy")
+    guess(page, 70, "Correct")
     ok(sqlite_api.delete("/players/me", headers=bearer(sam)), 204)
     come_back(page)
+    expect(page.locator("#ownership")).to_have_text("Its player has been removed.")
     expect(page.get_by_role("alert")).to_contain_text("Your account was removed, or")
     sign_in(page, sam["token"])
     expect(page.locator("#dialog-note")).to_contain_text("its account was removed")
@@ -222,7 +286,7 @@ def test_a_failed_rename_never_reads_saved(sam, page, sqlite_api, expected):
     page.route("**/players/me", lambda route: route.abort())
     page.get_by_label("Your name").fill("Robin")
     press(page, "Rename")
-    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(page.get_by_role("alert")).to_contain_text("No answer came")
     expect(note).to_be_empty()
 
 

@@ -2,14 +2,19 @@
 
 import re
 from datetime import date, datetime, timedelta
+from secrets import token_hex
 from zoneinfo import ZoneInfo
 
 import pytest
 from playwright.sync_api import expect
 
 from highlow.rules.daily import daily_setup
-from tests.page.playing import button, choose_name, come_back, guess, press, start, visit
+from highlow.rules.game import Game
+from highlow.rules.players import Player
+from highlow.storage import games
+from tests.page.playing import button, choose_name, come_back, guess, press, settle, start, visit
 from tests.support.api import bearer, ok
+from tests.support.backstage import transaction
 
 PLAY = "Play today's game"
 THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square."
@@ -56,17 +61,24 @@ def test_a_player_wins_shares_and_finds_the_same_game_again(
     for number, answer in ((665, "high"), (657, "high"), (654, "low"), (655, "Correct")):
         guess(page, number, answer)
     expect(card.locator("dd")).to_have_text(["1"] * 4)
-    expect(page.get_by_text(THE_MIDDLE)).to_be_in_viewport()
+    expect(page.get_by_text("❌ is any other, even one that wins")).to_be_in_viewport()
+    expect(card).to_contain_text("Today's game earned 87 points. Your rank is 1 of 1.")
+    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "87"])
+    expect(page.locator("#stats:visible, #boards:visible")).to_have_count(0)
     press(page, "Copy to share")
     expect(page.locator("#share-note")).to_have_text("Copied.")
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == f"Highlow 2026-12-28 4/5\n🟩🟩❌🟩\n{link}"
     page.reload()
     page.evaluate("localStorage.removeItem('highlow:/:games')")  # As on another device.
-    for tab in (page, visit(context, link)):
+    by_the_link = visit(context, link)
+    expect(by_the_link.locator("#daily-points")).to_contain_text("87 points")
+    assert by_the_link.url == link
+    press(by_the_link, "Review today's game")
+    for tab in (page, by_the_link):
         expect(tab.locator("#headline")).to_have_text("Found it: 655")
         expect(tab.get_by_role("button", name=re.compile("Play"))).to_have_count(0)
-        assert tab.url == link
+        assert "#game=" in tab.url
     press(page, "Menu")
     expect(page.locator("#game-list")).to_contain_text("Daily, Dec 28, won")
     press(page, "Review today's game")
@@ -91,6 +103,11 @@ def test_midnight_takes_no_open_game_away(sam, context, set_time):
     guess(page, 655, "Correct")
     expect(page.locator("#share-copy")).to_contain_text("2026-12-28 2/5")
     expect(page.locator("#streak")).to_have_text("1")
+    page.reload()
+    for tab in (page, visit(context, page.url)):
+        settle(tab)
+        expect(tab.locator("#share-copy")).to_contain_text("2026-12-28 2/5")
+        expect(tab.locator("#daily-points")).to_contain_text("Your game of Dec 28 earned 75")
     press(page, PLAY)
     expect(page.locator("#difficulty")).to_have_text("Daily, Dec 29")
 
@@ -101,11 +118,11 @@ def december(day):
 
 def assert_all_agree(page, api, player, today, outcomes):
     """With a recount of `outcomes`, which has a word for each day of December that was played."""
-    words = [outcomes.get(day, "missed") for day in range(today - 27, today)]
+    words = [outcomes.get(day, "missed" if day > 0 else "") for day in range(today - 27, today)]
     words.append(outcomes.get(today, "unplayed"))
     days = map(december, range(today - 27, today + 1))
     expect(page.locator("#calendar .visually-hidden")).to_have_text(
-        [f"{day:%b} {day.day}: {word}" for day, word in zip(days, words, strict=True)]
+        [f"{day:%b} {day.day}: {word}".strip(": ") for day, word in zip(days, words, strict=True)]
     )
     marks = "".join("+" if word == "won" else " " for word in words if word != "unplayed")
     runs = [len(run) for run in marks.split(" ")]
@@ -122,6 +139,7 @@ def test_a_fortnight_in_one_tab_on_a_phone(sam, context, sqlite_api, world, set_
     page.set_viewport_size({"width": 360, "height": 640})
     for day in range(1, 15):
         set_time(day, 8)
+        page.goto("/#daily")
         page.reload() if day % 2 else come_back(page)
         expect(page.locator("#daily-title")).to_have_text(f"Daily game, Dec {day}")
         expect(page.locator("#game")).to_be_hidden()
@@ -136,7 +154,7 @@ def test_a_fortnight_in_one_tab_on_a_phone(sam, context, sqlite_api, world, set_
             guess(page, number, "Too high")
         if day == late:
             set_time(day + 1, 0, 5)
-            expect(page.locator("#daily-streak")).to_contain_text("keeps your streak of 2 days")
+            expect(page.locator("#daily-streak")).to_contain_text("and your streak is 3 days")
         if day != lost:
             guess(page, setup.min, "Correct")
         outcomes[day] = "lost" if day == lost else "won"
@@ -165,30 +183,76 @@ def play_days(api, world, set_time, player, marks):
     set_time(28, 9)
 
 
-@pytest.mark.parametrize("won", [3, 40])
-def test_a_streak_that_can_still_be_kept_leads_to_its_game(
-    sam, context, sqlite_api, world, set_time, won
-):
-    play_days(sqlite_api, world, set_time, sam, "+x" + "+" * won + "?")
-    page = visit(context)
-    expect(page.locator("#daily-streak")).to_contain_text(
-        f"Your game of Dec 27 is unfinished. Winning it keeps your streak of {won} days."
+def test_a_streak_that_can_be_saved_leads_to_its_games(sam, context, sqlite_api, world, set_time):
+    play_days(sqlite_api, world, set_time, sam, "+x++?+?")
+    page, secret = visit(context), world.secret
+    sentence, streak = page.locator("#daily-streak"), page.locator("#streak")
+    expect(sentence).to_contain_text(
+        "Your games of 25 and 27 December are unfinished. Win both, and your streak is 5 days."
     )
-    expect(page.locator("#streak")).to_have_text(str(won))
-    expect(page.get_by_role("link", name="Dec 27: unfinished")).to_be_visible()
+    expect(streak).to_have_text("0")
     page.get_by_role("link", name="Resume Dec 27", exact=True).press("Enter")
     expect(page.locator("#attempts")).to_have_text("1 of 11")
+    press(page, "Give up")
+    expect(page.get_by_role("dialog")).to_contain_text("ends your chance of a streak of 5 days")
     page.reload()
-    guess(page, world.secret, "Correct")
-    expect(page.locator("#streak")).to_have_text(str(won + 1))
-    expect(page.locator("#daily-streak")).to_be_hidden()
+    guess(page, secret, "Correct")
+    expect(streak).to_have_text("2")
+    expect(sentence).to_contain_text(
+        "Your game of 25 December is unfinished. Win it, and your streak is 5 days."
+    )
+    world.secret = 655
+    press(page, PLAY, "Give up")
+    expect(page.get_by_role("dialog")).to_contain_text("Giving up ends your streak of 2 days.")
 
 
-@pytest.mark.parametrize("marks", ["+x?", "+?x"])
-def test_an_unfinished_game_that_keeps_no_streak_is_not_said_to(
-    sam, context, sqlite_api, world, set_time, marks
+def test_a_first_load_does_not_grow_with_a_players_history(sam, context, sqlite_url, world):
+    player, history = Player(sam["id"], "Sam", world.now), []
+    for ago in range(1, 1001):
+        setup, at = daily_setup(december(28 - ago)), world.now - timedelta(days=ago)
+        game = Game(token_hex(16), setup, setup.min, token_hex(16), player, at)
+        while not game.is_over and (ago, game.attempts_used) != (1, 1):
+            game = game.guess(game.progress.remaining[len(game.progress.remaining) // 2], at)
+        history.append(game)
+    with transaction(sqlite_url) as connection:
+        games.add(connection, history)
+    answers = []
+    context.on("response", lambda it: it.request.resource_type == "fetch" and answers.append(it))
+    page = visit(context)
+    expect(page.locator("#daily-streak")).to_contain_text("your streak is 1000 days")
+    expect(page.locator("#standings-note")).to_contain_text("Dec 28")
+    expect(page.locator("#game-list")).to_be_visible()
+    sizes = [int(each.headers["content-length"]) for each in answers]
+    print(sum(sizes))
+    assert 20_000 < sum(sizes) < 60_000
+
+
+def test_the_standings_go_by_the_devices_date_and_a_row_opens_its_game(
+    sam, context, sqlite_api, world, set_time
 ):
-    play_days(sqlite_api, world, set_time, sam, marks)
+    play_days(sqlite_api, world, set_time, sqlite_api.sign_up("Kim"), "++")
+    play_days(sqlite_api, world, set_time, sam, "+")
+    page = visit(context)
+    note, cells = page.locator("#standings-note"), page.locator("#standings td")
+    expect(note).to_have_text("Dec 28. No results yet. It closes Dec 30, 1:00 AM.")
+    press(page, "Last week")
+    expect(cells).to_have_text(["1", "Kim", "100", "2", "Sam", "50"])
+    expect(note).to_contain_text("Week of Dec 21. Your rank is 2 of 2 players. It closes Dec 29")
+    press(page, "This week")
+    expect(note).to_contain_text("Week of Dec 28. No results yet.")
+    press(page, "Yesterday")
+    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "50"])
+    page.locator("#standings tr.me").click()
+    expect(page.locator("#difficulty")).to_have_text("Daily, Dec 27")
+    set_time(29, 1)
+    press(page, "Last week")
+    expect(note).to_contain_text("This board is final.")
+
+
+def test_an_unfinished_game_behind_a_loss_saves_no_streak(
+    sam, context, sqlite_api, world, set_time
+):
+    play_days(sqlite_api, world, set_time, sam, "+?x")
     page = visit(context)
     expect(page.locator("#daily dd")).to_have_text(["3", "1", "0", "1"])
     expect(page.locator("#daily-streak")).to_be_hidden()
@@ -206,9 +270,11 @@ def test_a_guest_returns_to_todays_game_and_needs_a_name_for_a_streak(context):
     press(page, "Menu", "Resume today's game")
     guess(page, 655, "Correct")
     page = visit(context, "/#daily")
+    press(page, "Review today's game")
     expect(page.locator("#share-copy")).to_contain_text("2026-12-28 2/5")
     expect(page.locator("#ownership")).to_contain_text("does not count for a streak")
     choose_name(page, "Sam")
+    expect(page.get_by_role("link", name="Daily, Dec 28, won")).to_contain_text("as a guest")
     press(page, PLAY)
     expect(page.locator("#attempts")).to_have_text("0 of 5")
 
@@ -233,4 +299,6 @@ def test_a_device_with_a_wrong_date_plays_the_servers_day(context, set_time, exp
     press(page, PLAY)
     guess(page, 655, "Correct")
     page = visit(context, "/#daily")
+    press(page, "Review today's game")
     expect(page.locator("#share-copy")).to_contain_text("2026-12-28 1/5")
+    expect(page.locator("#standings-note")).to_contain_text("Dec 28.")

@@ -1,9 +1,11 @@
 """After a request has failed, the page only reads. The player repeats an action, or does not."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.playing import come_back, guess, lose_answer, open_account, press, start
+from tests.page.playing import come_back, guess, lose_answer, open_account, press, settle, start
 
 PERHAPS_DONE = "Your last action may or may not have been done."
 
@@ -20,7 +22,6 @@ def expected():
         ("hints", ["Hint"]),
         ("give-up", ["Give up", "Give up"]),
         ("me", ["Rename"]),
-        ("token", ["Replace token", "Replace token"]),
         ("me", ["Remove account", "Remove for good"]),
     ],
 )
@@ -37,40 +38,70 @@ def test_try_again_repeats_no_action_and_keeps_what_was_typed(sam, page, path, b
     page.on("request", lambda request: methods.add(request.method))
     press(page, "Try again")
     assert methods == {"GET"}
-    expect(page.get_by_role("alert")).to_have_text(PERHAPS_DONE)
+    expect(page.get_by_role("alert")).to_be_hidden()
     expect(page.get_by_label("Your name")).to_have_value("Kim")
     expect(page.get_by_label("Your guess")).to_have_value("50")
 
 
-@pytest.mark.parametrize(
-    "succeed",
-    [come_back, lambda page: press(page, "Best scores")],
-    ids=["returning", "choosing a board"],
-)
-def test_a_failure_goes_with_the_next_success_and_its_fate_with_the_next_action(page, succeed):
+@pytest.mark.parametrize("load", [come_back, lambda page: press(page, "Try again")])
+def test_once_the_page_can_tell_it_no_longer_says_may_or_may_not(page, load):
     start(page, "Easy")
-    page.route("**/hints", lambda route: route.abort())
-    press(page, "Hint")
-    expect(page.get_by_role("alert")).to_be_visible()
-    succeed(page)
-    expect(page.get_by_role("alert")).to_have_text(PERHAPS_DONE)
-    guess(page, 50, "Too low")
+    page.route("**/give-up", lose_answer)
+    press(page, "Give up", "Give up")
+    expect(page.get_by_role("alert")).to_contain_text(PERHAPS_DONE)
+    load(page)
+    expect(page.locator("#outlook")).to_contain_text("Given up")
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
-def test_a_refused_action_is_still_said_to_be_undone_after_try_again(sam, page):
+def test_no_refresh_overwrites_what_came_of_an_action(sam, page):
     open_account(page)
+    page.route("**/stats", lambda route: route.abort())
+    come_back(page)
+    expect(page.get_by_role("alert")).to_have_text("No answer came from the server.")
     problem = {"code": "rate_limited", "detail": "Not now.", "errors": []}
     page.route("**/me", lambda route: route.fulfill(status=429, json=problem), times=1)
-    press(page, "Rename", "Try again")
-    expect(page.get_by_role("alert")).to_have_text("Your last action was not done.")
+    press(page, "Rename")
+    for _ in ("while loading fails", "once it works"):
+        settle(page)
+        expect(page.get_by_role("alert")).to_have_text("Not now. Your last action was not done.")
+        page.unroute("**/stats")
+    press(page, "Try again")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_an_action_that_worked_says_so_and_no_old_figure_stays(sam, page, sqlite_api, world):
+    world.secret = 50
+    sqlite_api.halve(sqlite_api.start(sam), sam)
+    start(page, "Easy")
+    expect(page.locator("#board tr.me td").last).to_have_text("10")
+    settle(page)
+    page.route(re.compile("stats|leaderboards"), lambda route: route.abort())
+    guess(page, 50, "Correct")
+    expect(page.get_by_role("alert")).to_have_text("No answer came from the server.")
+    for figure in ("#skill-after", "#stats", "#board tr.me"):
+        expect(page.locator(figure)).to_be_hidden()
+    open_account(page)
+    page.get_by_label("Your name").fill("Kim")
+    press(page, "Rename")
+    expect(page.locator("#account-note")).to_have_text("Saved.")
+    expect(page.locator("#who")).to_have_text("Kim")
+
+
+def test_a_browser_that_is_too_old_is_told_so(context, expected):
+    expected.append("too old")
+    context.add_init_script("delete AbortSignal.timeout")
+    (page := context.new_page()).goto("/")
+    expect(page.get_by_role("alert")).to_contain_text("This browser is too old")
 
 
 def test_a_removal_whose_answer_is_lost_promises_nothing(sam, page):
     open_account(page)
     page.route("**/players/me", lose_answer, times=1)
     press(page, "Remove account", "Remove for good")
-    expect(page.get_by_role("alert")).to_have_text(f"The server cannot be reached. {PERHAPS_DONE}")
+    expect(page.get_by_role("alert")).to_have_text(
+        f"No answer came from the server. {PERHAPS_DONE}"
+    )
     press(page, "Try again")
     expect(page.get_by_role("alert")).to_contain_text("Your account was removed")
 

@@ -167,6 +167,9 @@ def test_a_custom_game_is_set_up_from_the_menu(page, expected):
     fill(page, Highest="1,000")
     press(page, "Start")
     expect(page.locator("#setup-note")).to_contain_text("without commas")
+    fill(page, Highest="-20")
+    press(page, "Start")
+    expect(page.locator("#setup-note")).to_contain_text("Highest: Must be above the lowest number")
     fill(page, Highest="1000")
     press(page, "Start")
     expect(page.locator("#headline")).to_have_text("-10 to 1000")
@@ -176,7 +179,7 @@ def test_a_custom_game_is_set_up_from_the_menu(page, expected):
 def test_a_friend_plays_hours_later_with_no_clock_while_the_maker_watches(
     sam, page, browser, world, expected
 ):
-    expected.append("422")
+    expected += ["422", "ERR_FAILED"]
     press(page, "Set a number for a friend")
     fill(page, The_number="142")
     press(page, "Make the link")
@@ -186,13 +189,17 @@ def test_a_friend_plays_hours_later_with_no_clock_while_the_maker_watches(
     with browser.new_context() as elsewhere:
         friend = visit(elsewhere, link)
         expect(friend.get_by_role("timer")).to_be_hidden()
+        page.route("**/games/*", lambda route: route.abort(), times=1)
+        expect(page.get_by_role("alert")).to_be_visible()
         guess(friend, 50, "Too high")
         expect(page.locator("#history li")).to_have_text(["50 too high"])
+        expect(page.get_by_role("alert")).to_be_hidden()
         guess(friend, 42, "Correct! The number is 42. You found it in 2 attempts.")
         friend.reload()
         expect(friend.locator("#headline")).to_have_text("Found it: 42")
         expect(friend.get_by_role("timer")).to_be_hidden()
     expect(page.locator("#headline")).to_have_text("Found it: 42")
+    expect(page.locator("#ownership")).to_have_text("You set this for a friend.")
     press(page, "Menu", "Set a number for a friend")
     expect(page.locator("#chosen")).to_have_value("")
 

@@ -145,7 +145,7 @@ def test_a_lost_answer_keeps_the_game_and_costs_nothing_twice(page, expected):
     start(page, "Hard")
     page.route("**/guesses", lose_answer, times=1)
     page.keyboard.type("50\n")
-    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(page.get_by_role("alert")).to_contain_text("No answer came")
     press(page, "Try again")
     expect(page.locator("#attempts")).to_have_text("1 of 3")
     expect(page.get_by_label("Your guess")).to_have_value("50")

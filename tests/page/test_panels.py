@@ -74,6 +74,25 @@ def test_a_board_never_stands_under_anothers_labels(context, sqlite_api, world, 
     expect(page.locator("#board tr")).to_have_count(0)
 
 
+def test_a_board_that_is_left_open_follows_the_players_and_outlasts_a_reload(
+    sam, context, sqlite_api, world
+):
+    world.win(sqlite_api, sam, 2)
+    context.clock.install(time=world.now)
+    page = visit(context)
+    press(page, "Best scores")
+    page.get_by_label("Leaderboard difficulty").select_option("hard")
+    page.reload()
+    expect(page.locator("#board-note")).to_have_text("No named player has won on Hard yet.")
+    for name, score, rank in (("Kim", 2, "1"), ("Lee", 1, "2")):
+        world.win(sqlite_api, sqlite_api.sign_up(name), score, "hard")
+        page.clock.fast_forward("00:59")
+        expect(kims := page.locator("#board tr", has_text="Kim")).to_contain_text(f"{rank}Kim")
+        if name == "Kim":
+            kims.get_by_role("link").focus()
+    expect(kims.get_by_role("link")).to_be_focused()
+
+
 def test_a_returning_player_sees_what_they_play(sam, context, sqlite_api, world):
     world.win(sqlite_api, sam, 2, "hard")
     page = visit(context)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.page.playing import (
     button,
     choose_name,
+    fill_every_panel,
     guess,
     open_account,
     press,
@@ -189,6 +190,30 @@ def test_large_text_on_a_phone_overprints_nothing(sam, page):
     assert page.evaluate(STICKING_OUT) == []
 
 
+@pytest.mark.parametrize("text_size", ["100%", "200%"])
+def test_on_a_phone_every_filled_panel_and_a_banner_fit(
+    context, sqlite_api, world, expected, text_size
+):
+    expected.append("ERR_FAILED")
+    players = fill_every_panel(sqlite_api, world)
+    context.clock.set_fixed_time(world.now)
+    page = visit(context)
+    sign_in(page, players[0]["token"])
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.evaluate("size => document.documentElement.style.fontSize = size", text_size)
+    open_account(page)
+    page.route("**/players/me", lambda route: route.abort())
+    for address in ("", *(f"#game={it['id']}" for it in sqlite_api.walk("/games", limit=100)[:2])):
+        page.goto(f"/{address or '#daily'}")
+        settle(page)
+        press(page, "Rename")
+        expect(page.get_by_role("alert")).to_be_visible()
+        assert page.evaluate(STICKING_OUT) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.evaluate("scrollTo(0, 2000)")
+    assert page.locator("#banner").evaluate("it => it.getBoundingClientRect().bottom") < 200
+
+
 def test_the_focus_outlives_a_button_that_hides_itself(page, expected):
     expected.append("ERR_FAILED")
     page.route("**/difficulties", lambda route: route.abort(), times=2)
@@ -221,7 +246,9 @@ def test_it_plays_on_plain_http_under_another_name(browser, sqlite_api, world):
             "addEventListener('paste', (e) => { pasted = e.clipboardData.getData('text') })"
         )
         page.keyboard.press("ControlOrMeta+V")
-        assert page.evaluate("pasted") == f"Highlow 2026-03-04 X/7\n{page.url}"
+        assert (
+            page.evaluate("pasted") == f"Highlow 2026-03-04 X/7\n{page.url.partition('#')[0]}#daily"
+        )
         open_account(page)
         press(page, "Sign out", "Copy")
         expect(page.locator("#dialog-note")).to_have_text("Copied.")

@@ -19,8 +19,8 @@ export class ApiError extends RequestError {
 export class ProxyAuthError extends RequestError {}
 
 const TIMEOUT_MS = 15_000;
-const UNREACHABLE = "The server cannot be reached.";
-const NOT_DONE = "Your last action was not done.";
+const NO_ANSWER = "No answer came from the server.";
+export const NOT_DONE = "Your last action was not done.";
 const PERHAPS_DONE = "Your last action may or may not have been done.";
 const PROXY_REJECTS_TOKEN =
   "A proxy in front of this server wants a login of its own. Reload the page. If this stays, the " +
@@ -31,13 +31,13 @@ const PROXY_FORWARDS_LOGIN =
 
 // `path` has no leading slash, so that it stays under the page's prefix.
 export async function request(method, path, options = {}) {
-  const { body, token = state.tokenRejected ? null : state.token, timeout = true } = options;
+  const { body, token = state.tokenRejected ? null : state.token } = options;
   const response = await fetch(path, {
     method,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     credentials: token && (await isBehindBasicAuth()) ? "omit" : "same-origin",
     body: body && JSON.stringify(body),
-    signal: timeout ? AbortSignal.timeout(TIMEOUT_MS) : null,
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => null);
   if (response?.status === 204) return null;
   const answer = await response?.json().catch(() => null);
@@ -51,7 +51,7 @@ export async function request(method, path, options = {}) {
 async function explain(response, answer, token) {
   if (!answer?.code || !answer.errors) {
     if (response?.status === 401) return new ProxyAuthError(PROXY_REJECTS_TOKEN);
-    return new RequestError(UNREACHABLE);
+    return new RequestError(NO_ANSWER);
   }
   if (answer.code === "invalid_token") {
     if (!token) return new ProxyAuthError(PROXY_FORWARDS_LOGIN);

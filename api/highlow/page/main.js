@@ -1,9 +1,8 @@
 // Connects each click, form and browser event to an action. The game's rules are on the server.
 
 import * as account from "./actions/account.js";
-import { chooseBoard, showMore } from "./actions/panels.js";
 import * as play from "./actions/play.js";
-import { refresh, refreshOnReturn, runAction, sync, watch } from "./actions/sync.js";
+import { refresh, refreshUnasked, showBoard, tryAgain, watch } from "./actions/sync.js";
 import { ignoreRepeats } from "./clicks.js";
 import { localDay } from "./selectors.js";
 import { setRenderer, state, update } from "./state.js";
@@ -24,10 +23,12 @@ const BUTTONS = {
   },
   ask: (dialog) => state.busy || update({ dialog, note: null }),
   dismiss: () => update({ dialog: null }),
-  rankBy: (ranking) => chooseBoard({ ranking }),
+  rankBy: (ranking) => showBoard({ ranking }),
+  span: (span) => showBoard({ span }),
   moreRows: () => showMore({ rowLimit: state.board.items.length + 20 }),
+  moreStandings: () => showMore({ standingsLimit: state.standings.items.length + 20 }),
   moreGames: () => showMore({ gameLimit: state.gameLimit + 10 }),
-  retry: () => runAction(sync),
+  retry: tryAgain,
   recheck: account.checkAgain,
   async copy(place) {
     const ok = await copyFrom(byId(`${place}-copy`));
@@ -61,6 +62,11 @@ const FORMS = {
   },
 };
 
+function showMore(limit) {
+  update(limit);
+  refresh();
+}
+
 // The box is emptied so that the next guess can be typed. A guess that fails is put back.
 function sendGuess() {
   const box = byId("guess");
@@ -80,10 +86,17 @@ function sendGuess() {
   });
 }
 
+// This is the newest thing that the page needs of a browser.
+if (!AbortSignal.timeout) {
+  document.querySelector("main").replaceChildren(byId("too-old").content);
+  throw new Error("This browser is too old.");
+}
+
 ignoreRepeats();
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-do]");
   if (button) BUTTONS[button.dataset.do](button.value);
+  if (!target.closest("a")) target.closest("tr")?.querySelector("a")?.click(); // A row opens its game.
   // A link to the game that is open already would seem to do nothing.
   if (target.closest("a")?.hash === `#game=${state.game?.id}`) showScreen(state);
 });
@@ -91,24 +104,28 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   FORMS[event.target.id](event.target);
 });
-byId("board-difficulty").onchange = ({ target }) => chooseBoard({ difficulty: target.value });
-byId("period").onchange = ({ target }) => chooseBoard({ period: target.value });
+byId("board-difficulty").onchange = ({ target }) => showBoard({ difficulty: target.value });
+byId("period").onchange = ({ target }) => showBoard({ period: target.value });
 byId("dialog").onclose = ({ target }) => target.open || BUTTONS.dismiss();
 
 addEventListener("popstate", () => {
-  update({ banner: null, fate: null, dialog: null });
+  update({ banner: null, dialog: null });
   refresh();
 });
-for (const type of ["storage", "focus", "online"]) addEventListener(type, refreshOnReturn);
-document.addEventListener("visibilitychange", () => document.hidden || refreshOnReturn());
+const refreshInView = () => document.hidden || refreshUnasked();
+for (const type of ["focus", "online"]) addEventListener(type, refreshUnasked);
+document.addEventListener("visibilitychange", refreshInView);
+// A tab that has only begun to replace the token is left to finish that itself.
+addEventListener("storage", ({ key }) => key?.endsWith(":replacing") || refreshUnasked());
 
 setRenderer(renderPage);
 let today = localDay();
 setInterval(() => {
   renderTimer(state);
   renderCountdown(state);
-  if (today !== localDay()) refreshOnReturn(); // Midnight has brought a new daily game.
+  if (today !== localDay()) refreshUnasked(); // Midnight has brought a new daily game.
   today = localDay();
 }, 250);
 setInterval(watch, 2000);
+setInterval(refreshInView, 30_000); // A board that is left open follows its players.
 refresh();

@@ -31,16 +31,16 @@ export function daysBefore(day, count) {
   return new Date(Date.parse(day) - count * 86_400_000).toISOString().slice(0, 10);
 }
 
-// Counts the days won since the last one lost or missed. The server's own count stops at an
-// earlier day's unfinished game, but that `overdue` game can still be won.
-export function openStreak({ day, games }) {
-  const byDay = new Map(games.map((game) => [game.day, game]));
-  let streak = { days: 0 };
-  let overdue;
-  for (let ago = byDay.has(day) ? 0 : 1; ; ago++) {
-    const game = byDay.get(daysBefore(day, ago));
-    if (game?.status === "won") streak = { days: streak.days + 1, overdue };
-    else if (!game || isOver(game)) return streak;
-    else if (ago) overdue ??= game;
-  }
+export const showsStandings = ({ screen, game }) => screen === "menu" || !!game?.day;
+
+// The player's daily game whose points the card gives: the open one, or else today's.
+export function finishedDaily(state) {
+  const game = state.game ?? state.daily?.game;
+  return game?.day && game.player && isMine(state, game) && isOver(game) ? game : null;
+}
+
+// A dialog stays open until what it asks about is gone.
+export function openDialog(state) {
+  const needs = { giveUp: canMove(state), replace: state.player, remove: state.player };
+  return state.dialog in needs && !needs[state.dialog] ? null : state.dialog;
 }

@@ -1,8 +1,8 @@
 // Holds the page's state, and keeps storage and the address in step with it.
 // Actions change the state, and each change renders the whole page again.
 
-import { isMine, isOver, localDay, moveCount } from "./selectors.js";
-import { getItem, getJson, inMemory, setItem } from "./storage.js";
+import { isOver, localDay, moveCount } from "./selectors.js";
+import { getItem, getJson, getTabJson, inMemory, setItem, setTabJson } from "./storage.js";
 
 const MAX_STORED_GAMES = 30;
 
@@ -11,16 +11,21 @@ const ACCOUNT_DEFAULTS = {
   player: null,
   stats: null,
   dailyStats: null,
+  statsAreBehind: false, // A game has ended since they were loaded.
   tokenRejected: false, // The server does not know the token, so the page plays as a guest.
   daily: null,
   games: null,
   gameLimit: 5,
   board: null,
+  standings: null,
+  place: null, // This is the board of the player's finished daily game.
   dialog: null,
   note: null, // This is shown beside a form: {place, text, ok, field}.
-  banner: null, // This reports a failure: {text, canRetry, isProxyAuth}.
-  fate: null, // This says what came of a failed action. It outlasts the banner's own text.
+  banner: null, // This says why an action failed: {text, fate, canRetry, isProxyAuth}.
+  loadError: null, // This says the same of the last load, and is shown if there is no banner.
 };
+
+export const savedBoardChoice = getTabJson("board");
 
 export let state = Object.freeze({
   ...ACCOUNT_DEFAULTS,
@@ -34,7 +39,10 @@ export let state = Object.freeze({
   difficulty: "easy", // The side panels show this one.
   ranking: "skill", // The other is "score", which has a period.
   period: "all",
+  span: "today", // The daily standings show this day or week.
+  ...savedBoardChoice,
   rowLimit: 10,
+  standingsLimit: 10,
   records: null,
   busy: false,
 });
@@ -57,6 +65,7 @@ function readStorage() {
     tokenIsStored: !inMemory.has("token"),
     name: getItem("name"),
     pendingToken: getItem("spare"),
+    replacing: getJson("replacing"),
     storedGames: readStoredGames(),
   };
 }
@@ -77,6 +86,11 @@ export function reloadStorage() {
 export function store(values) {
   for (const [key, value] of Object.entries(values)) setItem(key, value);
   reloadStorage();
+}
+
+export function saveBoardChoice() {
+  const { difficulty, ranking, period, span } = state;
+  setTabJson("board", { difficulty, ranking, period, span });
 }
 
 export const isStoredToken = (token) => token === getItem("token");
@@ -107,16 +121,16 @@ export function readAddress() {
   // A link pasted into a sentence picks up its punctuation.
   const id = location.hash.match(/^#game=([a-z\d]*)/i)?.[1].toLowerCase();
   if (id !== undefined) return { screen: "game", id, wasOpen: history.state?.id === id };
-  // The history entry holds the game that was open, which midnight leaves until it is over.
-  if (/^#daily/i.test(location.hash)) return { screen: "daily", id: history.state?.id };
-  const screen = ["custom", "friend"].find((name) => location.hash === `#${name}`) ?? "menu";
-  return { screen, isNewVisit: history.state === null && state.screen === null };
+  const screen = location.hash.toLowerCase().match(/^#(daily|custom|friend)/)?.[1];
+  if (screen) return { screen };
+  return { screen: "menu", isNewVisit: history.state === null && state.screen === null };
 }
 
-export function navigate(screen, game = null, { replace = false } = {}) {
-  const isDaily = game?.day && isMine(state, game) && (game.day === localDay() || !isOver(game));
-  const hash = { menu: "", game: isDaily ? "#daily" : `#game=${game?.id}` }[screen] ?? `#${screen}`;
+// An address means one thing. `#daily` is today's card, which leads the menu.
+export function navigate(place, game = null, { replace = false } = {}) {
+  const hash = { menu: "", game: `#game=${game?.id}` }[place] ?? `#${place}`;
   history[replace ? "replaceState" : "pushState"]({ id: game?.id }, "", location.pathname + hash);
+  const screen = place === "daily" ? "menu" : place;
   const isSame = screen === state.screen && game?.id === state.game?.id;
   const fresh = isSame ? {} : { message: null, review: null, note: null };
   update({ screen, game, receivedAt: performance.now(), ...fresh });

@@ -1,4 +1,4 @@
-// Wraps localStorage, which a browser may block. Only state.js uses it.
+// Wraps the browser's storage, which it may block. Only state.js uses it.
 
 // Several servers can share an origin under different prefixes.
 const prefix = `highlow:${location.pathname}:`;
@@ -31,4 +31,19 @@ export function setItem(key, value) {
   } catch {
     inMemory.set(key, value);
   }
+}
+
+// These belong to one tab, and outlast a reload. Where that is blocked, they are not missed.
+export function getTabJson(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(prefix + key));
+  } catch {
+    return null;
+  }
+}
+
+export function setTabJson(key, value) {
+  try {
+    sessionStorage.setItem(prefix + key, JSON.stringify(value));
+  } catch {}
 }

@@ -2,19 +2,18 @@
 
 import { RequestError, request } from "../api.js";
 import { isStoredToken, navigate, state, store, update } from "../state.js";
-import { showBanner, showFormError } from "./errors.js";
+import { showFormError } from "./errors.js";
 import { panelsLoaded } from "./panels.js";
+import { sendReplacement } from "./replacement.js";
 import { requireAccount, runAction, sync } from "./sync.js";
 
-const NO_ACCOUNT = { token: null, name: null };
-
-const showNote = (text, place = "account") => update({ note: { place, text, ok: true } });
+const NO_ACCOUNT = { token: null, name: null, replacing: null };
 
 // A note is scrolled into view, so it waits for the panels that could push it out again.
 async function syncAndNote(text) {
   await sync();
   await panelsLoaded;
-  showNote(text);
+  if (!state.tokenRejected) update({ note: { place: "account", text, ok: true } });
 }
 
 export function signUp(name) {
@@ -53,7 +52,7 @@ async function createNamedAccount(name) {
 export function rename(name) {
   runAction(async () => {
     try {
-      await request("PATCH", "players/me", { body: { name } });
+      update({ player: await request("PATCH", "players/me", { body: { name } }) });
     } catch (error) {
       return showFormError("account", error);
     }
@@ -83,8 +82,8 @@ export function signIn(pasted) {
 
 export function checkAgain() {
   runAction(async () => {
-    await sync();
-    if (state.tokenRejected) update({ note: { place: "account", text: "It is still refused." } });
+    if ((await sync()) && state.tokenRejected)
+      update({ note: { place: "account", text: "It is still refused." } });
   });
 }
 
@@ -106,26 +105,9 @@ async function forgetAccount(note) {
   await syncAndNote(note);
 }
 
-// The answer holds the only copy of the new token, so the request has no timeout.
 export function replaceToken() {
   runAction(async () => {
-    const askToStay = (event) => event.preventDefault();
-    let token;
-    try {
-      addEventListener("beforeunload", askToStay);
-      ({ token } = await request("POST", "players/me/token", { timeout: false }));
-    } catch (error) {
-      if (error.code) throw error;
-      return showBanner(
-        "No answer came, so the token may or may not have been replaced. Reload the page: if the " +
-          "server no longer knows yours, its operator can give you a new one for the same account.",
-      );
-    } finally {
-      removeEventListener("beforeunload", askToStay);
-    }
-    store({ token });
-    update({ dialog: "token" });
-    showNote("This is your new token. The old one no longer works.", "dialog");
+    await sendReplacement();
     await sync();
   });
 }

@@ -1,29 +1,32 @@
-// Tells the player what went wrong. No request is retried automatically, so nothing can loop.
+// Tells the player what went wrong. An action's failure and a load's are kept apart, so that
+// neither can overwrite the other.
 
 import { ProxyAuthError, RequestError } from "../api.js";
 import { state, update } from "../state.js";
 
-export function showBanner(text, { canRetry, isProxyAuth } = {}) {
-  update({ banner: { text, canRetry, isProxyAuth } });
+export const NO_FIGURES = { stats: null, daily: null, board: null, standings: null, place: null };
+
+export function showBanner(text) {
+  update({ banner: { text } });
 }
 
-export function showError(error) {
-  if (error.fate) update({ fate: error.fate });
-  if (error.code === "invalid_token") {
-    markTokenRejected();
-  } else if (error instanceof RequestError) {
-    showBanner(error.message, { canRetry: true, isProxyAuth: error instanceof ProxyAuthError });
-  } else {
-    reportError(error);
-    showBanner("This page made a mistake. Reload it: your games are safe on the server.");
+export function describe(error) {
+  if (error instanceof RequestError) {
+    const isProxyAuth = error instanceof ProxyAuthError;
+    return { text: error.message, fate: error.fate, canRetry: true, isProxyAuth };
   }
+  reportError(error);
+  return { text: "This page made a mistake. Reload it: your games are safe on the server." };
+}
+
+export function showLoadError(error) {
+  update({ loadError: describe(error) });
 }
 
 // The token is not erased, because a server on the wrong database rejects a good one too.
 export function markTokenRejected() {
   if (state.tokenRejected) return;
-  const panels = { stats: null, daily: null, games: null, board: null };
-  update({ tokenRejected: true, player: null, dialog: null, ...panels });
+  update({ tokenRejected: true, player: null, note: null, games: null, ...NO_FIGURES });
   showBanner("Your account was removed, or its token no longer works here. You are now a guest.");
 }
 

@@ -3,29 +3,39 @@
 import { findDaily, findGame, request, requestList } from "../api.js";
 import {
   CALENDAR_DAYS,
+  daysBefore,
+  finishedDaily,
   isForFriend,
   isOver,
+  localDay,
   moveCount,
-  openStreak,
+  showsStandings,
   storedGame,
 } from "../selectors.js";
-import { state, update } from "../state.js";
-import { showError } from "./errors.js";
+import { saveBoardChoice, savedBoardChoice, state, update } from "../state.js";
+import { showLoadError } from "./errors.js";
 
-// Makes a function that loads one field of the state. Only its latest call may set the field.
+const STANDINGS = {
+  today: { period: "day", daysAgo: 0 },
+  yesterday: { period: "day", daysAgo: 1 },
+  thisWeek: { period: "week", daysAgo: 0 },
+  lastWeek: { period: "week", daysAgo: 7 },
+};
+
+// It rises with each load and each choice of a board, so that a late answer is dropped.
+let round = 0;
+
+// Makes a function that loads one field of the state. It empties the field if that fails, so that
+// no old figure is shown as current, and returns the error.
 function createLoader(field, fetchValue) {
-  let latest = 0;
   return async () => {
-    const [call, token] = [++latest, state.token];
-    const isCurrent = () => call === latest && token === state.token;
+    const [began, token] = [round, state.token];
+    const set = (value) => began === round && token === state.token && update({ [field]: value });
     try {
-      const value = await fetchValue(state);
-      if (isCurrent()) update({ [field]: value });
+      set(await fetchValue(state));
     } catch (error) {
-      if (!isCurrent()) return;
-      const isRejected = error.code === "invalid_token";
-      if (isRejected || !state.banner) showError(error);
-      if (isRejected) loadPanels(); // This time they are a guest's.
+      set(null);
+      return error;
     }
   };
 }
@@ -36,16 +46,24 @@ const loadBoard = createLoader("board", ({ difficulty, ranking, period, rowLimit
     : requestList(`leaderboards/${difficulty}`, { period }, rowLimit),
 );
 
+const loadStandings = createLoader("standings", ({ daily, span, standingsLimit }) => {
+  if (!showsStandings(state)) return null;
+  const { period, daysAgo } = STANDINGS[span];
+  const day = daysBefore(daily?.day ?? localDay(), daysAgo);
+  return requestList("leaderboards/daily", { period, day }, standingsLimit);
+});
+
+const loadPlace = createLoader("place", () => {
+  const game = finishedDaily(state);
+  return game ? request("GET", `leaderboards/daily?day=${game.day}&limit=1`) : null;
+});
+
 const loadDaily = createLoader("daily", async ({ player }) => {
   const daily = await findDaily();
   if (!player) return daily;
-  const withGames = async (limit) => {
-    const { items, hasMore } = await requestList("players/me/games", { daily: true }, limit);
-    return { ...daily, games: items, hasMore };
-  };
   // After a flight west, a player can have games for two days that are yet to come.
-  const recent = await withGames(CALENDAR_DAYS + 2);
-  return recent.hasMore && openStreak(recent).overdue ? withGames(Infinity) : recent;
+  const recent = await requestList("players/me/games", { daily: true }, CALENDAR_DAYS + 2);
+  return { ...daily, games: recent.items, hasMore: recent.hasMore };
 });
 
 const loadRecords = createLoader("records", () => request("GET", "best-scores"));
@@ -93,20 +111,34 @@ const loadGames = createLoader("games", async ({ player, storedGames, games, gam
 
 export let panelsLoaded;
 
+// Resolves to whether the server has refused the token meanwhile.
 export function loadPanels() {
-  if (state.banner?.canRetry) update({ banner: null }); // Another failure brings it back.
-  const loaders = [loadReview, loadDaily, loadBoard, loadGames, loadRecords];
-  panelsLoaded = Promise.all(loaders.map((load) => load()));
+  const began = ++round;
+  const start = (...loaders) => Promise.all(loaders.map((load) => load()));
+  // The standings wait for the day, which the server chooses if the device's date is wrong.
+  const daily = loadDaily().then(async (error) => [error, await start(loadStandings, loadPlace)]);
+  panelsLoaded = Promise.all([daily, start(loadReview, loadBoard, loadGames, loadRecords)]);
+  return panelsLoaded.then((results) => {
+    const error = results.flat(2).find(Boolean);
+    if (began !== round) return false;
+    if (error?.code === "invalid_token") return true;
+    if (error) showLoadError(error);
+    else update({ loadError: null });
+  });
 }
 
 // The old rows are cleared at once, so that they are never shown under the new labels.
 export function chooseBoard(choice) {
   if (Object.entries(choice).every(([key, value]) => state[key] === value)) return;
-  update({ ...choice, board: null, rowLimit: 10 });
-  loadPanels();
+  round++;
+  const cleared = choice.span
+    ? { standings: null, standingsLimit: 10 }
+    : { board: null, rowLimit: 10 };
+  update({ ...choice, ...cleared });
+  saveBoardChoice();
 }
 
-export function showMore(limit) {
-  update(limit);
-  loadPanels();
+// The side panels follow what is played, except on a reload, which keeps the board that was shown.
+export function suggestDifficulty(difficulty) {
+  if (state.screen !== null || !savedBoardChoice) chooseBoard({ difficulty });
 }

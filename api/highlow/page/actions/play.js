@@ -4,8 +4,7 @@ import { findDaily, request } from "../api.js";
 import { isOver } from "../selectors.js";
 import { navigate, state, storeGame, update } from "../state.js";
 import { showFormError } from "./errors.js";
-import { loadPanels } from "./panels.js";
-import { loadPlayer, openGame, refresh, runAction, sync } from "./sync.js";
+import { openGame, refresh, runAction, sync } from "./sync.js";
 
 // These codes mean that the game was played or removed elsewhere since it was shown.
 const OUT_OF_DATE = ["game_over", "game_not_found", "no_hint_left"];
@@ -91,11 +90,10 @@ function prepareMove(route, body, toMessage) {
       throw error;
     }
     const game = answer.game ?? answer;
+    if (isOver(game)) update({ statsAreBehind: true });
     if (state.game?.id === game.id) {
       update({ game, receivedAt: performance.now(), message: toMessage(answer) });
     }
-    if (!isOver(game)) return;
-    loadPanels();
-    await loadPlayer();
+    if (isOver(game)) await sync();
   };
 }

@@ -1,8 +1,9 @@
 // Brings the state up to date with storage, the address and the server. This and the player's
 // actions share one queue, so that a late answer never overwrites a newer one.
+// A refresh only loads: it closes no dialog, and overwrites no action's message.
 
-import { findDaily, findGame, RequestError, request } from "../api.js";
-import { canMove, isOver, isRanked, localDay, moveCount } from "../selectors.js";
+import { findGame, NOT_DONE, RequestError, request } from "../api.js";
+import { canMove, isOver, isRanked, moveCount } from "../selectors.js";
 import {
   isStoredToken,
   navigate,
@@ -12,8 +13,9 @@ import {
   store,
   update,
 } from "../state.js";
-import { markTokenRejected, showBanner, showError } from "./errors.js";
-import { chooseBoard, loadPanels } from "./panels.js";
+import { describe, markTokenRejected, NO_FIGURES, showBanner, showLoadError } from "./errors.js";
+import { chooseBoard, loadPanels, suggestDifficulty } from "./panels.js";
+import { resendUnansweredReplacement } from "./replacement.js";
 
 class AccountChangedError extends RequestError {}
 
@@ -23,19 +25,32 @@ let refreshIsDue = false;
 // Queues something that the player asked for, unless their last action is still running.
 export function runAction(action) {
   if (state.busy) return;
-  const { token, banner, fate } = state;
-  update({ busy: true, banner: null, note: null, fate: action === sync ? fate : null });
+  const { token } = state;
+  update({ busy: true, banner: null, note: null });
   queue = queue.then(async () => {
     try {
       requireAccount(token);
       await action();
-      if (banner && action !== sync) refresh(); // The same failure may have left a panel empty.
+      if (state.loadError) refresh(); // The server is back, so the panels can be filled again.
     } catch (error) {
-      if (error instanceof AccountChangedError) refresh().then(() => showBanner(error.message));
-      else showError(error);
-      if (error.code === "invalid_token") loadPanels();
+      // Loading again finds out who is playing now.
+      if (error instanceof AccountChangedError || error.code === "invalid_token") await sync();
+      if (error instanceof AccountChangedError) showBanner(error.message);
+      else if (!state.tokenRejected || error.code !== "invalid_token")
+        update({ banner: describe(error) });
     }
     update({ busy: false });
+  });
+}
+
+// Loads everything again, and repeats no action but the replacement of a token.
+export function tryAgain() {
+  if (state.busy) return;
+  update({ busy: true });
+  queue = queue.then(async () => {
+    const { banner } = state;
+    const isLoaded = await sync();
+    update({ busy: false, ...(isLoaded && state.banner === banner && { banner: null }) });
   });
 }
 
@@ -45,10 +60,10 @@ export function requireAccount(token) {
   throw new AccountChangedError("Another tab has changed who is playing, so that was not done.");
 }
 
-// Another tab or device may have changed things meanwhile. A proxy's password prompt also returns
+// Another tab, device or player may have changed things. A proxy's password prompt also returns
 // the focus when it closes, and a refresh then would open it again.
-export function refreshOnReturn() {
-  if (!state.banner?.isProxyAuth) refresh();
+export function refreshUnasked() {
+  if (![state.banner, state.loadError].some((each) => each?.isProxyAuth)) refresh();
 }
 
 export function refresh() {
@@ -56,33 +71,44 @@ export function refresh() {
   refreshIsDue = true;
   queue = queue.then(() => {
     refreshIsDue = false;
-    return sync().catch(showError);
+    return sync();
   });
   return queue;
 }
 
+// Returns whether it worked. The panels are left to load by themselves.
 export async function sync() {
-  reloadStorage();
-  if (!state.difficulties.length) {
-    update({ difficulties: (await request("GET", "difficulties", { token: null })).items });
+  try {
+    reloadStorage();
+    if (!state.difficulties.length) {
+      update({ difficulties: (await request("GET", "difficulties", { token: null })).items });
+    }
+    await resendUnansweredReplacement();
+    await loadPlayer();
+    await followAddress();
+  } catch (error) {
+    showLoadError(error);
+    update(NO_FIGURES); // They may be out of date.
+    return false;
   }
-  await loadPlayer();
-  await followAddress();
-  loadPanels();
+  // The page now shows what came of an action that had no answer, so that doubt is over.
+  if (state.banner?.fate && state.banner.fate !== NOT_DONE) update({ banner: null });
+  loadPanels().then((isTokenRefused) => isTokenRefused && refresh());
+  return true;
 }
 
-export async function loadPlayer() {
+async function loadPlayer() {
   const { token } = state;
   if (!token) return;
   try {
     const { player, items, daily } = await request("GET", "players/me/stats", { token });
     if (!isStoredToken(token)) return;
     const isNew = !state.player;
-    if (state.tokenRejected) update({ tokenRejected: false, banner: null });
-    update({ player, stats: items, dailyStats: daily });
+    if (state.tokenRejected) update({ tokenRejected: false, banner: null, note: null });
+    update({ player, stats: items, dailyStats: daily, statsAreBehind: false });
     store({ name: player.name });
     const top = items.reduce((most, each) => (each.played > most.played ? each : most));
-    if (isNew && !state.game && top.played) chooseBoard({ difficulty: top.difficulty });
+    if (isNew && !state.game && top.played) suggestDifficulty(top.difficulty);
   } catch (error) {
     if (error.code !== "invalid_token") throw error;
     markTokenRejected();
@@ -92,35 +118,37 @@ export async function loadPlayer() {
 async function followAddress() {
   const { hash } = location;
   const { screen, id, wasOpen, isNewVisit } = readAddress();
-  const resumes = screen === "menu" && isNewVisit;
-  const wanted = resumes ? state.storedGames.find(({ forFriend }) => !forFriend)?.id : id;
-  let game = wanted && (await findGame(wanted));
-  const isStale = !game || (isOver(game) && game.day !== localDay());
-  if (screen === "daily" && isStale) game = (await findDaily()).game;
+  const wanted = isNewVisit ? state.storedGames.find(({ forFriend }) => !forFriend)?.id : id;
+  const game = wanted && (await findGame(wanted));
   if (location.hash !== hash) return; // The player has moved on, and another sync is due.
-  if (game && (!resumes || canMove(state, game))) return openGame(game, { replace: true });
-  navigate(["game", "daily"].includes(screen) ? "menu" : screen, null, { replace: true });
+  if (game && (!isNewVisit || canMove(state, game))) return openGame(game, { replace: true });
+  navigate(screen === "game" ? "menu" : screen, null, { replace: true });
   if (screen !== "game" || (wasOpen && state.tokenRejected)) return; // Its banner says why.
   showBanner(`That game is not on this server${wasOpen ? " any more." : ". Check the link."}`);
 }
 
 const hasMoved = (old, game) => moveCount(old) !== moveCount(game) || old.status !== game.status;
 
-// Follows a game that someone else is playing. A failure stops it until the banner has gone.
+// Follows a game that someone else is playing.
 export async function watch() {
-  const { game, banner } = state;
-  if (document.hidden || banner?.canRetry || !game || isOver(game) || canMove(state)) return;
+  const { game, loadError } = state;
+  if (document.hidden || loadError?.isProxyAuth || !game || isOver(game) || canMove(state)) return;
   try {
     const latest = await findGame(game.id);
-    if (!latest || hasMoved(game, latest)) refresh();
+    if (!latest || loadError || hasMoved(game, latest)) refresh();
   } catch (error) {
-    showError(error);
+    showLoadError(error);
   }
 }
 
 export function openGame(game, options) {
   const shown = state.game?.id === game.id && state.game;
-  if (shown && hasMoved(shown, game)) update({ message: null, dialog: null });
+  if (shown && hasMoved(shown, game)) update({ message: null }); // It answered an earlier move.
+  if (!shown && isRanked(game)) suggestDifficulty(game.difficulty);
   navigate("game", game, options);
-  if (!shown && isRanked(game)) chooseBoard({ difficulty: game.difficulty });
+}
+
+export function showBoard(choice) {
+  chooseBoard(choice);
+  refresh();
 }

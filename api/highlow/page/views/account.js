@@ -26,7 +26,8 @@ export function renderAccount({ token, tokenRejected, player, name }) {
 
 export function renderStats(state) {
   const stats = statsAt(state, state.difficulty);
-  setVisible({ stats });
+  // Beside the daily game, figures of ranked games would seem to be its own.
+  setVisible({ stats: stats && !state.game?.day && (stats.played || state.screen === "game") });
   if (!stats) return;
   const { difficulty, skill, played, unfinished, win_rate, average_score, best } = stats;
   setContent({

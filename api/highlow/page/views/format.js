@@ -20,6 +20,15 @@ export const percent = (share) =>
 export const date = (day, parts = { month: "short", day: "numeric" }) =>
   new Date(`${day}T12:00`).toLocaleString("en", parts);
 
+// Gives "6 and 9 February", and names any other month too.
+export function listOfDays(days) {
+  const isLastMonth = (day) => day.slice(0, 7) === days.at(-1).slice(0, 7);
+  const name = (day) =>
+    date(day, { day: "numeric" }) +
+    (isLastMonth(day) && day !== days.at(-1) ? "" : ` ${date(day, { month: "long" })}`);
+  return new Intl.ListFormat("en-GB").format(days.map(name));
+}
+
 export const kindOf = ({ day, difficulty }) =>
   day ? `Daily, ${date(day)}` : capitalize(difficulty);
 

@@ -16,6 +16,7 @@ import { renderLine } from "./line.js";
 
 const { count, number, range } = format;
 const THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square.";
+const MARKS = "🟩 is a best guess, and ❌ is any other, even one that wins.";
 
 export function renderGame(state) {
   const { game, message } = state;
@@ -24,7 +25,8 @@ export function renderGame(state) {
   if (!game) return;
   const limit = game.max_attempts ? ` of ${number(game.max_attempts)}` : "";
   const isLarge = Math.max(-game.min, game.max) > 9999;
-  const stats = isOver(game) && countsForSkill(state, game) && statsAt(state, game.difficulty);
+  const hasCounted = isOver(game) && countsForSkill(state, game) && !state.statsAreBehind;
+  const stats = hasCounted && statsAt(state, game.difficulty);
   const share = textToShare(state);
   const advice = game.day && canMove(state) && !game.attempts_used ? THE_MIDDLE : "";
   setContent({
@@ -38,8 +40,7 @@ export function renderGame(state) {
     "guess-label": `Your guess, from ${range(game)}${isLarge ? ", without commas" : ""}`,
     hint: `Hint (${game.hints_left} left)`,
     again: isMine(state, game) && isRanked(game) ? "Play again" : "Play a new number",
-    squares:
-      game.day && isOver(game) ? `${THE_MIDDLE} After a slip, any best guess earns one.` : "",
+    squares: game.day && share ? MARKS : "",
     ownership: ownership(state, game),
     history: history(game),
     "share-copy": share,
@@ -95,7 +96,10 @@ function ending({ status, score, secret, attempts_used, hints }) {
 
 // Says whose game it is, and what it counts for.
 function ownership(state, game) {
-  if (isForFriend(state, game)) return "You set this for a friend. Come back to see how they did.";
+  if (isForFriend(state, game)) {
+    return `You set this for a friend.${isOver(game) ? "" : " Come back to see how they did."}`;
+  }
+  if (!game.player && storedGame(state, game)?.owned) return "Its player has been removed.";
   if (isMine(state, game)) {
     if (game.day)
       return game.player ? "" : "Started as a guest, so it does not count for a streak.";
@@ -104,7 +108,7 @@ function ownership(state, game) {
   }
   if (!game.player) {
     if (isOver(game)) return "This is a guest's game, played elsewhere.";
-    return "This game came by a link, and anyone who has the link can play it. It is not ranked.";
+    return "This game came by a link, and anyone who has the link can play it. It is a guest's.";
   }
   const rule = isOver(game) ? "" : " Only they can play it, when signed in.";
   return ["This is ", playerName(game.player.name), `'s game.${rule}`];

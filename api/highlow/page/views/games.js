@@ -25,7 +25,7 @@ function renderEntry(game, forFriend) {
     lost: "lost",
     gave_up: "given up",
   }[game.status];
-  const unranked = isRanked(game) && !game.player ? ", as a guest" : "";
+  const unranked = (isRanked(game) || game.day) && !game.player ? ", as a guest" : "";
   const when = dateTime(game.finished_at ?? game.created_at) + unranked;
   const verb = isOver(game) ? "Review" : forFriend ? "Watch" : "Resume";
   const link = element(

@@ -2,7 +2,7 @@
 
 import { canMove } from "../selectors.js";
 import { renderAccount, renderStats } from "./account.js";
-import { renderBoards } from "./boards.js";
+import { renderBoards, renderStandings } from "./boards.js";
 import { renderDaily } from "./daily.js";
 import { renderDialog } from "./dialog.js";
 import { byId, hasChanged, setContent, setVisible } from "./dom.js";
@@ -19,6 +19,7 @@ const VIEWS = [
   renderReview,
   renderGames,
   renderAccount,
+  renderStandings,
   renderStats,
   renderBoards,
   renderDialog,
@@ -27,16 +28,24 @@ const VIEWS = [
 
 export function renderPage(state) {
   const focused = document.activeElement;
+  const card = focused.closest("section");
   for (const render of VIEWS) render(state);
+  // A list that has changed is drawn anew, so its focused link is looked for again.
+  if (!focused.isConnected && card) {
+    const links = [...card.querySelectorAll("a")];
+    (links.find(({ href }) => href === focused.href) ?? card).focus({ preventScroll: true });
+  }
   moveFocus(state, focused);
 }
 
-function renderStatus({ busy, banner, fate, note }) {
+function renderStatus({ busy, banner: ofAction, loadError, note }) {
+  const banner = ofAction ?? loadError;
   document.body.classList.toggle("busy", busy);
-  setVisible({ busy, banner: banner || fate, retry: banner?.canRetry });
-  setContent({ "banner-text": [banner?.text, fate].filter(Boolean).join(" ") });
+  setVisible({ busy, banner, retry: ofAction?.canRetry || loadError?.canRetry });
+  setContent({ "banner-text": [banner?.text, banner?.fate].filter(Boolean).join(" ") });
   // A phone's keyboard can push even a sticky banner out of sight.
-  if (hasChanged("banner", banner)) byId("banner").scrollIntoView({ block: "nearest" });
+  if (hasChanged("banner", ofAction ?? loadError?.text))
+    byId("banner").scrollIntoView({ block: "nearest" });
   for (const place of ["setup", "share", "account", "dialog"]) {
     const label = place === "setup" && byId("setup-form").elements[note?.field]?.labels[0];
     const text = label ? `${label.textContent}: ${note.text}` : note?.text;
@@ -51,7 +60,7 @@ function renderStatus({ busy, banner, fate, note }) {
 function focusTarget(state) {
   const inGame = canMove(state) ? "guess" : "headline";
   const targets = { menu: "daily", custom: "min", friend: "chosen", game: inGame };
-  return targets[state.screen] ?? (state.banner && "retry");
+  return targets[state.screen] ?? (state.loadError && "retry");
 }
 
 export function showScreen(state) {
