@@ -1,4 +1,4 @@
-"""Clients generated from the committed document run the examples of docs/api.md."""
+"""Clients generated from the committed document run the examples of docs/clients.md."""
 
 import os
 import subprocess
@@ -22,9 +22,17 @@ def quietly(*command, **options):
     return output
 
 
+READ_EVERY_BOARD = """
+for (const { difficulty } of (await api.GET("/difficulties")).data?.items ?? []) {
+  await api.GET("/leaderboards/{difficulty}", { params: { path: { difficulty } } });
+}
+"""
+
+
 def test_a_typescript_client_plays_a_game(sqlite_api, node_folder, program):
     tools = node_folder / "node_modules/.bin"
-    (node_folder / "play.ts").write_text(example("docs/api.md", "ts", sqlite_api, "openapi-fetch"))
+    script = example("docs/clients.md", "ts", sqlite_api, "openapi-fetch")
+    (node_folder / "play.ts").write_text(script + READ_EVERY_BOARD)
     quietly(tools / "openapi-typescript", DOCUMENT, "-o", "highlow.d.ts", cwd=node_folder)
     quietly(tools / "tsc", "--strict", "--module", "nodenext", "play.ts", cwd=node_folder)
     assert "Correct!" in quietly(program("node"), "play.js", cwd=node_folder)
@@ -57,7 +65,7 @@ def test_a_python_client_plays_and_reads_daily_games(sqlite_api, world, tmp_path
         cwd=tmp_path,
         env=os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"},
     )
-    script = example("docs/api.md", "python", sqlite_api, "highlow_client")
+    script = example("docs/clients.md", "python", sqlite_api, "highlow_client")
     assert "Correct!" in quietly(tools / "python", "-c", script, cwd=tmp_path)
     script = READ_LISTS.format(url=api.url, token=sam["token"])
     assert quietly(tools / "python", "-c", script, cwd=tmp_path).split() == [str(world.secret)] * 2

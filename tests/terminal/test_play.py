@@ -84,6 +84,7 @@ def test_skill_and_rank_follow_each_game_and_lead_the_scores(sqlite_api, world):
         "10. Rank 1 of 2.",
         "10. Rank 1 of 2.",
     ]
+    assert "Rank 1 of 2.\nPlayed: 3. Won: 2. Win rate: 67%.\nYour skill" in output
     assert re.search(r"Skill on easy.*\n.*\n +1 +10  Robin\n> +1 +10  Sam\n\nBest scores", output)
 
 
@@ -112,7 +113,7 @@ def test_a_custom_game_from_the_menu_asks_again_for_what_is_refused(sqlite_api):
     typed = "6\n60\nten\n2\n\n50\n\n\n80\n\n61\n62\n"
     output = piped("--url", sqlite_api.url, "--name", "Sam", typed=typed)
     assert "Highest number: Must be a whole number" in output
-    assert "Highest number: Must be above min (60)" in output
+    assert "Highest number: Must be above the lowest number (60)" in output
     assert "Custom: 60 to 80, 2 attempts.\nThis game is not ranked." in output
     assert "You lost." in output
     assert "Your best" not in output

@@ -73,7 +73,7 @@ def _ranked(setup: Setup, secret: int | None, chosen: dict[str, int]) -> Setup:
 
 def _custom(setup: Setup, secret: int | None) -> Setup:
     if setup.min >= setup.max:
-        advice = f"Must be above min ({setup.min}), not {setup.max}."
+        advice = f"Must be above the lowest number ({setup.min}), not {setup.max}."
         raise InvalidRequest(Fault("max", "conflict", advice))
     if secret is not None and secret not in setup.numbers:
         advice = f"Must be from {setup.min} to {setup.max}."

@@ -136,13 +136,16 @@ class GameLoop:
         say(line + (f"  Score: {game['score']}" if game["score"] else ""))
 
     def _show_rankings(self, difficulty: str) -> None:
-        """The server's best score, then a player's own best score and skill."""
+        """The server's best score, then a player's own best score, results and skill."""
         records = {each["difficulty"]: each for each in self._client.get("/best-scores")["items"]}
         self._show_best(f"Best score on {difficulty}", records[difficulty]["best"])
         if not self._game["player"]:
             return
         board = self._client.get(f"/leaderboards/{difficulty}", limit=1)
         self._show_best(f"Your best on {difficulty}", board["me"], _rank(board))
+        items = self._client.get("/players/me/stats")["items"]
+        own = next(each for each in items if each["difficulty"] == difficulty)
+        say(f"Played: {own['played']}. Won: {own['won']}. Win rate: {own['win_rate']:.0%}.")
         board = self._client.get(f"/leaderboards/{difficulty}/skill", limit=1)
         if board["me"]:
             # A rise or a fall is not shown, since another game may have caused it.

@@ -50,7 +50,7 @@ class BearerToken(HTTPBearer):
         return bearer[1] if bearer else ""
 
 
-_MEANING = "The `token` from POST /players. To play as a guest again, log out."
+_MEANING = "The `token` from POST /players. Logging out forgets it, so keep a copy."
 required_token = BearerToken(scheme_name="token", description=_MEANING)
 optional_token = BearerToken(scheme_name="token or none", description=_MEANING, auto_error=False)
 

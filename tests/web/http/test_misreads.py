@@ -127,3 +127,15 @@ def test_a_401_says_whether_a_token_was_sent_and_how_to_go_on(shared_api):
     assert dead.headers["www-authenticate"] == 'Bearer realm="highlow", error="invalid_token"'
     assert "POST /players" in missing.json()["detail"]
     assert "log out" in dead.json()["detail"]
+
+
+@pytest.mark.parametrize("header", ["{}", "Token {}", "Bearer{}"])
+def test_a_token_without_its_bearer_is_shown_the_header(shared_api, header):
+    headers = {"Authorization": header.format(shared_api.sign_up()["token"])}
+    problem = refused(shared_api.post("/games", headers=headers), 401, "invalid_token")
+    assert "`Authorization: Bearer <token>`" in problem["detail"]
+
+
+def test_an_answer_with_no_body_claims_no_type(shared_api):
+    response = shared_api.delete("/players/me", headers=bearer(shared_api.sign_up()))
+    assert (response.status_code, response.headers.get("content-type")) == (204, None)

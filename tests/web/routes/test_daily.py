@@ -73,7 +73,8 @@ def test_a_guest_gets_a_new_game_each_time_and_no_streak(api, world):
 
 def test_any_other_game_has_no_day_and_nothing_to_share(shared_api):
     game = shared_api.halve(shared_api.start())["game"]
-    assert game["day"] is ok(shared_api.get(f"/games/{game['id']}/review"))["share"] is None
+    review = ok(shared_api.get(f"/games/{game['id']}/review"))
+    assert (game["day"], next(iter(review.items()))) == (None, ("share", None))
 
 
 @pytest.mark.parametrize(

@@ -26,10 +26,8 @@ BAD_TOKEN = (errors.TokenRequired, errors.InvalidToken)
 
 logger = logging.getLogger("highlow")
 
-_BASIC = (
-    "The Authorization header is Basic, which Highlow does not use. Send a Bearer token or none. "
-    "If a proxy asks for a password, it must not pass that header on."
-)
+_NOT_BEARER = "Write the header as `Authorization: Bearer <token>`, or leave it out as a guest."
+_BASIC = "If a proxy asks for a password (Basic), it must not pass that header on."
 # Python 3.13 renamed these two, and a title should not depend on the interpreter.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 
@@ -119,9 +117,9 @@ def _invalid_request(details: Iterable[Mapping[str, Any]]) -> errors.InvalidRequ
 async def _on_refusal(request: Request, refusal: Refusal) -> Response:
     if isinstance(refusal, errors.StorageUnavailable):
         logger.warning("%s storage unavailable: %s", request.state.request_id, refusal.cause)
-    scheme = request.headers.get("authorization", "").lower().partition(" ")[0]
-    if isinstance(refusal, errors.InvalidToken) and scheme == "basic":
-        refusal = errors.InvalidToken(_BASIC)
+    header = request.headers.get("authorization", "").lower()
+    if isinstance(refusal, errors.InvalidToken) and "bearer " not in header:
+        refusal = errors.InvalidToken(_NOT_BEARER, *([_BASIC] if "basic " in header else []))
     return problem_response(request.scope, refusal)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body, Query, Response
 
 from highlow.errors import NameTaken, RateLimited
 from highlow.services import games, players
@@ -68,7 +68,11 @@ async def replace_token(token: RequiredToken, context: AppContext) -> NewPlayer:
 
 
 @router.delete(
-    "/me", summary="Remove yourself", status_code=204, responses=problems(*BAD_TOKEN, *UNREAD_BODY)
+    "/me",
+    summary="Remove yourself",
+    status_code=204,
+    response_class=Response,
+    responses=problems(*BAD_TOKEN, *UNREAD_BODY),
 )
 async def delete_me(token: RequiredToken, context: AppContext) -> None:
     """Frees your name, ends your token, takes you off the leaderboards and deletes your

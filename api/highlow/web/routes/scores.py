@@ -8,14 +8,13 @@ from pydantic import AfterValidator
 from highlow.errors import InvalidToken, PlayerNotFound
 from highlow.pasted import fold
 from highlow.rules.scores import Board
-from highlow.rules.setup import RANKED, Difficulty
 from highlow.services import scores
 from highlow.storage.boards import BoardPosition
 from highlow.web.dependencies import AppContext, Token, resolve_me
 from highlow.web.docs import FIRST_STEPS, examples
 from highlow.web.http import BAD_TOKEN, LenientRoute, problems
 from highlow.web.schemas.cursors import Cursors
-from highlow.web.schemas.requests import LeaderboardQuery, PageQuery, one_of, only
+from highlow.web.schemas.requests import LeaderboardQuery, PageQuery, RankedDifficulty
 from highlow.web.schemas.scores import (
     BestScores,
     Leaderboard,
@@ -25,11 +24,9 @@ from highlow.web.schemas.scores import (
 
 router = APIRouter(tags=["scores"], route_class=LenientRoute)
 
-RankedDifficulty = Annotated[
-    Difficulty,
+BoardDifficulty = Annotated[
+    RankedDifficulty,
     Path(description="A ranked difficulty.", openapi_examples=examples(easy="easy")),
-    one_of(RANKED),
-    only(RANKED),
 ]
 PlayerId = Annotated[
     str,
@@ -51,7 +48,7 @@ async def list_best_scores(context: AppContext) -> BestScores:
     responses=problems(InvalidToken),
 )
 async def get_skill_leaderboard(
-    difficulty: RankedDifficulty,
+    difficulty: BoardDifficulty,
     query: Annotated[PageQuery, Query()],
     token: Token,
     context: AppContext,
@@ -70,7 +67,7 @@ async def get_skill_leaderboard(
     responses=problems(InvalidToken),
 )
 async def get_leaderboard(
-    difficulty: RankedDifficulty,
+    difficulty: BoardDifficulty,
     query: Annotated[LeaderboardQuery, Query()],
     token: Token,
     context: AppContext,

@@ -15,6 +15,7 @@ from highlow.rules.scores import rounded
 from highlow.rules.setup import RANKED, Difficulty, Setup
 from highlow.services.context import Outcome
 from highlow.web.schemas.players import Player, Time
+from highlow.web.schemas.requests import RankedDifficulty
 
 Rounded = Annotated[float, AfterValidator(rounded)]
 
@@ -33,7 +34,7 @@ class Range(BaseModel):
 
 
 class DifficultyInfo(BaseModel):
-    difficulty: Difficulty
+    difficulty: RankedDifficulty
     min: int
     max: int
     max_attempts: int | None = Field(description="`null` with no limit.")
@@ -208,10 +209,10 @@ class ReviewedGuess(BaseModel):
 
 
 class Review(BaseModel):
+    share: str | None = Field(description="A daily game's result to pass on; `null` for others.")
     game_id: str
     accuracy: Rounded | None = Field(description="The share graded `best`; `null` with no guess.")
     moves: list[ReviewedGuess]
-    share: str | None = Field(description="A daily game's result to pass on; `null` for others.")
 
     @classmethod
     def of(cls, game: rules.Game) -> Self:

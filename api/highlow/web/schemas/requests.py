@@ -14,7 +14,7 @@ from pydantic_core import PydanticCustomError
 from highlow.pasted import clean, fold, visible
 from highlow.rules.game import Status
 from highlow.rules.scores import Period
-from highlow.rules.setup import MAX_ATTEMPTS, MAX_BOUND, Difficulty
+from highlow.rules.setup import MAX_ATTEMPTS, MAX_BOUND, RANKED, Difficulty
 from highlow.rules.standings import PERIODS
 from highlow.services.identity import could_be_id
 
@@ -71,6 +71,7 @@ WHOLE_NUMBER_ONLY = BeforeValidator(_whole_number)
 Bound = Annotated[int, Field(ge=-MAX_BOUND, le=MAX_BOUND), WHOLE_NUMBER_ONLY]
 Day = Annotated[date, BeforeValidator(_iso_date)]
 AnyDifficulty = Annotated[Difficulty, one_of(Difficulty)]
+RankedDifficulty = Annotated[Difficulty, one_of(RANKED), only(RANKED)]
 GameId = Annotated[
     str, Path(description="The `id` in the answer to POST /games."), AfterValidator(fold)
 ]

@@ -12,6 +12,7 @@ from highlow.services.scores import PlayerStatistics
 from highlow.storage.boards import Ranked, Standings
 from highlow.storage.games import Item
 from highlow.web.schemas.players import Player, Time
+from highlow.web.schemas.requests import RankedDifficulty
 
 _PLAYED = "Games that are finished or have a move."
 _SKILL = "0 to 100. Each of the last ten games gives up to ten, by its review's accuracy."
@@ -44,7 +45,7 @@ class Score(BaseModel):
 
 
 class BestScore(BaseModel):
-    difficulty: Difficulty
+    difficulty: RankedDifficulty
     best: Score | None
 
 
@@ -72,7 +73,7 @@ class RankedScore(Score):
 class Leaderboard(BaseModel):
     """Players by their best win in the period. `me` is the caller's item, wherever it stands."""
 
-    difficulty: Difficulty
+    difficulty: RankedDifficulty
     period: Period
     ends_at: Time | None = Field(description="`null` for `all`.")
     total: int = Field(description="The players on all pages.")
@@ -106,7 +107,7 @@ class RankedSkill(BaseModel):
 class SkillLeaderboard(BaseModel):
     """Players by skill. `me` is the caller's item, wherever it stands."""
 
-    difficulty: Difficulty
+    difficulty: RankedDifficulty
     total: int = Field(description="The players on all pages.")
     items: list[RankedSkill]
     next_cursor: str | None = Field(description="`null` on the last page.")
@@ -126,7 +127,7 @@ class ScoreCount(BaseModel):
 
 
 class DifficultyStats(BaseModel):
-    difficulty: Difficulty
+    difficulty: RankedDifficulty
     played: int = Field(description=_PLAYED)
     unfinished: int = Field(description="The played games that have not ended.")
     won: int
