@@ -21,7 +21,7 @@ COMMANDS = {
     "copy": "target_url --database-url",
     "games list": "--player --limit --database-url",
     "games remove": "game_id --database-url",
-    "players list": "--csv --output --database-url",
+    "players list": "--csv --output --since --database-url",
     "players rename": "name new_name --database-url",
     "migrate": "--database-url",
     "backup": "file --database-url",
