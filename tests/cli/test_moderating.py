@@ -16,6 +16,7 @@ from highlow.rules.game import Game
 from highlow.services import upkeep
 from highlow.services.players import GAMES_PER_STEP
 from highlow.storage.admin import pruning
+from highlow.storage.admin.export import find_results
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import WAITING_FOR_A_LOCK, clone_game, execute, transaction
@@ -276,6 +277,14 @@ def test_a_second_lesson_counts_only_its_own_games(api, world, database_url):
     assert listed("--since", " 2026-03-10") == second_lesson
     assert listed("--since", "2026-03-11 14:00", TZ="EAST-2") == second_lesson
     assert {row[1] for row in listed("--since", "2026-03-11T14:00:01+02:00")} == {"0"}
+
+
+def test_a_lessons_skill_comes_from_its_last_ten_games(sqlite_api, sqlite_url, world):
+    sam, began = sqlite_api.sign_up(), world.now
+    for secret in [50] * 11 + [70]:
+        world.secret = secret
+        world.win(sqlite_api, sam, 1)
+    assert [each.skill for each in find_results(parse_url(sqlite_url), began)] == [90]
 
 
 def test_an_export_never_replaces_a_file(sqlite_api, sqlite_url, tmp_path):

@@ -126,6 +126,7 @@ def _check_answer(response):
     is_static = request.url.path.startswith("/static") and response.status_code in (200, 304)
     assert response.headers["cache-control"] == ("no-cache" if is_static else "no-store")
     assert response.headers["x-request-id"]
+    assert response.headers["x-content-type-options"] == "nosniff"
     assert response.headers["access-control-allow-origin"] == "*"
     if not response.is_error or request.method == "HEAD":
         return

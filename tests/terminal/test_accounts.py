@@ -28,6 +28,7 @@ def test_a_name_signs_up_once_on_each_server_and_stays_text(sqlite_api, serve, t
     assert "set by this game" in win(other.url, "[red]x[/] :cat:")
     assert "set earlier by [red]x[/] :cat:." in win(f"{sqlite_api.url}/", "[RED]X[/]  :cat:")
     assert stat.S_IMODE(tokens_file.stat().st_mode) == 0o600
+    assert stat.S_IMODE(tokens_file.parent.stat().st_mode) == 0o700
     (token,) = json.loads(tokens_file.read_text())[sqlite_api.url].values()
     ok(sqlite_api.delete("/players/me", headers=bearer({"token": token})), 204)
     assert "Your best on easy: 1, set by this game" in win(sqlite_api.url, "[red]x[/] :cat:")

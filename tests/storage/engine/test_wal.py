@@ -8,11 +8,13 @@ from contextlib import closing, suppress
 from datetime import timedelta
 from itertools import cycle
 from threading import Event
+from unittest.mock import MagicMock, Mock
 
 import pytest
 
 from highlow.services import upkeep
 from highlow.storage.admin.schema import migrate
+from highlow.storage.engine import connections
 from highlow.storage.engine.connections import REQUEST_TIMEOUTS, open_checkpointer, open_engine
 from highlow.storage.engine.urls import parse_url
 from highlow.storage.engine.wal import MAX_WAL_BYTES, Wal
@@ -128,6 +130,27 @@ def test_a_long_reader_is_waited_for_only_while_there_is_progress(sqlite_url, fi
         assert [checkpoint() for _ in range(2)] == [passive, "(TRUNCATE)"]
         assert wal.path.stat().st_size == 0
     engine.dispose()
+
+
+def test_neither_a_rival_checkpoint_nor_a_new_step_makes_a_command_wait_again(
+    sqlite_url, file, monkeypatch
+):
+    def open_and_trace(file):
+        driver = open_checkpointer(file)
+        driver.set_trace_callback(statements.append)
+        return driver
+
+    statements, url = [], parse_url(sqlite_url)
+    monkeypatch.setattr(connections, "open_checkpointer", open_and_trace)
+    with connect(file) as reader:
+        begin_reading(reader)
+        for step in range(4):
+            with connections.transaction(url, writes=True) as connection:
+                connection.exec_driver_sql(FILL, (10,))
+            if step == 1:  # This is SQLite's answer while another connection checkpoints.
+                refused = Mock(**{"execute.return_value.fetchone.return_value": (1, -1, -1)})
+                connections._wal_of(file).checkpoint(refused, MagicMock())
+    assert ["PASSIVE" in each for each in statements] == [False, True, True, True]
 
 
 def test_a_command_checkpoints_what_it_writes(sqlite_url, file):

@@ -139,3 +139,8 @@ def test_a_token_without_its_bearer_is_shown_the_header(shared_api, header):
 def test_an_answer_with_no_body_claims_no_type(shared_api):
     response = shared_api.delete("/players/me", headers=bearer(shared_api.sign_up()))
     assert (response.status_code, response.headers.get("content-type")) == (204, None)
+
+
+def test_a_refusal_names_at_most_ten_unknown_fields(shared_api):
+    response = shared_api.post("/games", json={f"typo{each}": 1 for each in range(50)})
+    assert faults(response) == [(f"typo{each}", "unknown") for each in range(10)]

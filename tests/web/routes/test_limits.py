@@ -45,3 +45,10 @@ def test_a_name_that_is_taken_spends_a_sign_up(serve, sqlite_url):
     api = serve(sqlite_url, signup_rate_limit="2/day")
     statuses = [api.post("/players", json={"name": name}).status_code for name in "aab"]
     assert statuses == [201, 409, 429]
+
+
+def test_an_ipv6_customers_addresses_share_a_limit(serve, sqlite_url):
+    api = serve(sqlite_url, signup_rate_limit="1/day")
+    addresses = ("2001:db8:0:1::1", "2001:db8:0:1::2", "2001:db8:0:2::1")
+    answers = [api.post("/players", headers={"X-Forwarded-For": each}) for each in addresses]
+    assert [each.status_code for each in answers] == [201, 429, 201]

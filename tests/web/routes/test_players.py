@@ -150,6 +150,15 @@ def test_for_five_minutes_a_replacement_can_be_sent_again(api, world):
     api.start(new)
 
 
+def test_a_new_token_cannot_be_worked_out_from_the_old_one_alone(sqlite_api, sqlite_url):
+    old = sqlite_api.sign_up()
+    (old_hash,), tokens = execute(sqlite_url, "SELECT token_hash FROM players"), set()
+    for _ in range(2):
+        execute(sqlite_url, "UPDATE players SET token_hash = :hash", hash=old_hash)
+        tokens.add(ok(replace(sqlite_api, old))["token"])
+    assert len(tokens) == 2
+
+
 def test_a_later_replacement_ends_the_resend_and_an_operators_leaves_none(api, database_url):
     first = api.sign_up("Sam")
     second = ok(replace(api, first))
