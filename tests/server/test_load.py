@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.servers import peak_megabytes
 from highlow.server.protocol import MAX_UNREAD_BYTES
-from highlow.storage.engine.connections import MAX_WAL_BYTES
+from highlow.storage.engine.wal import MAX_WAL_BYTES
 from highlow.storage.games import MAX_CUSTOM_MOVES_PER_PAGE
 from tests.support import impatient
 from tests.support.api import ok, refused
