@@ -223,7 +223,6 @@ def test_a_first_load_does_not_grow_with_a_players_history(sam, context, sqlite_
     expect(page.locator("#standings-note")).to_contain_text("Dec 28")
     expect(page.locator("#game-list")).to_be_visible()
     sizes = [int(each.headers["content-length"]) for each in answers]
-    print(sum(sizes))
     assert 20_000 < sum(sizes) < 60_000
 
 
