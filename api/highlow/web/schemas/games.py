@@ -5,7 +5,6 @@ from datetime import date, datetime
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field
-from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
 
 from highlow.rules import clues, messages, odds
 from highlow.rules import game as rules
@@ -53,8 +52,7 @@ class Difficulties(BaseModel):
         return cls(items=[DifficultyInfo.of(setup) for setup in RANKED.values()])
 
 
-# This is a dict and not a model, because a game has many and a model is slow to build.
-class Guess(TypedDict):
+class Guess(BaseModel):
     attempt: int
     guess: int
     result: clues.Result
