@@ -28,6 +28,10 @@ def workers(server):
     ]
 
 
+def count_threads(pid):
+    return len(list(Path(f"/proc/{pid}/task").iterdir()))
+
+
 def test_workers_that_are_slow_to_start_serve(postgres_url, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(SLOW_START)
     with Server(postgres_url, "--workers", "2", env={"PYTHONPATH": str(tmp_path)}) as server:
@@ -38,11 +42,13 @@ def test_workers_that_are_slow_to_start_serve(postgres_url, tmp_path):
 def test_workers_that_die_in_an_outage_are_logged_and_replaced(postgres_programs):
     with postgres.running_cluster() as cluster, Server(cluster.url, "--workers", "2") as server:
         game = server.api.start()
-        wait_for(lambda: len(workers(server)) == 2)
+        # The supervisor takes 30 s to notice a worker that dies before its threads have started.
+        wait_for(lambda: sum(count_threads(pid) > 1 for pid in workers(server)) == 2)
         cluster.stop()
-        for pid in workers(server):
+        killed = workers(server)
+        for pid in killed:
             os.kill(pid, signal.SIGKILL)
-            wait_for(lambda pid=pid: f"[{pid}] died" in server.log, seconds=90)
+        wait_for(lambda: all(f"[{pid}] died" in server.log for pid in killed), seconds=90)
         refused(server.api.get("/health/ready"), 503, "storage_unavailable")
         cluster.start()
         ok(server.api.guess(game, 5))
