@@ -168,6 +168,7 @@ def test_a_replacement_with_no_answer_is_sent_again(
     expect(page.get_by_role("alert")).to_contain_text("No answer came")
     assert stored(page, "token") == sam["token"]
     go_on(page)
+    settle(page)
     expect(page.locator("#dialog-note")).to_contain_text("This is your new token")
     expect(page.locator("#dialog-copy")).to_have_text(token := stored(page, "token"))
     assert ok(profile(sqlite_api, token))["id"] == sam["id"]

@@ -109,7 +109,7 @@ byId("period").onchange = ({ target }) => showBoard({ period: target.value });
 byId("dialog").onclose = ({ target }) => target.open || BUTTONS.dismiss();
 
 addEventListener("popstate", () => {
-  update({ banner: null, dialog: null });
+  update({ banner: null, note: null, dialog: null });
   refresh();
 });
 const refreshInView = () => document.hidden || refreshUnasked();

@@ -132,6 +132,6 @@ export function navigate(place, game = null, { replace = false } = {}) {
   history[replace ? "replaceState" : "pushState"]({ id: game?.id }, "", location.pathname + hash);
   const screen = place === "daily" ? "menu" : place;
   const isSame = screen === state.screen && game?.id === state.game?.id;
-  const fresh = isSame ? {} : { message: null, review: null, note: null };
+  const fresh = isSame ? {} : { message: null, review: null };
   update({ screen, game, receivedAt: performance.now(), ...fresh });
 }
