@@ -21,7 +21,8 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")
-expect.set_options(timeout=30_000)
+# The page loads everything again each 30 seconds, which would rescue a test that waited so long.
+expect.set_options(timeout=20_000)
 
 # A developer's own settings must not reach a test, least of all their database.
 for name in list(os.environ):

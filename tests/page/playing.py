@@ -20,10 +20,12 @@ def idle(page):
 
 def settle(page):
     """Waits until the page has finished all that it is loading."""
-    page.evaluate("""async () => {
-        await (await import("./static/actions/sync.js")).refresh();
-        await (await import("./static/actions/panels.js")).panelsLoaded;
-    }""")
+    page.evaluate("import('./static/actions/sync.js').then((sync) => sync.refresh())")
+    wait_for_panels(page)
+
+
+def wait_for_panels(page):
+    page.evaluate("import('./static/actions/panels.js').then((panels) => panels.panelsLoaded)")
 
 
 def button(page, name):

@@ -5,7 +5,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.playing import come_back, guess, lose_answer, open_account, press, settle, start
+from tests.page.playing import (
+    come_back,
+    guess,
+    hold,
+    lose_answer,
+    open_account,
+    press,
+    settle,
+    start,
+    wait_for_panels,
+)
 
 PERHAPS_DONE = "Your last action may or may not have been done."
 
@@ -68,6 +78,21 @@ def test_no_refresh_overwrites_what_came_of_an_action(sam, page):
         page.unroute("**/stats")
     press(page, "Try again")
     expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_slow_load_does_not_hide_that_a_later_one_failed(sam, page):
+    settle(page)
+    release = hold(page, "**/daily?*")
+    with page.expect_request("**/daily?*"):
+        come_back(page)
+    page.route("**/stats", lambda route: route.abort())
+    come_back(page)
+    expect(page.get_by_role("alert")).to_be_visible()
+    release()
+    wait_for_panels(page)
+    expect(page.get_by_role("alert")).to_have_text("No answer came from the server.")
+    for panel in ("#board-note", "#standings-note"):
+        expect(page.locator(panel)).to_have_text("Not loaded.")
 
 
 def test_an_action_that_worked_says_so_and_no_old_figure_stays(sam, page, sqlite_api, world):

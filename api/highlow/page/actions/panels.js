@@ -13,7 +13,7 @@ import {
   storedGame,
 } from "../selectors.js";
 import { saveBoardChoice, savedBoardChoice, state, update } from "../state.js";
-import { showLoadError } from "./errors.js";
+import { NO_FIGURES, showLoadError } from "./errors.js";
 
 const STANDINGS = {
   today: { period: "day", daysAgo: 0 },
@@ -22,7 +22,7 @@ const STANDINGS = {
   lastWeek: { period: "week", daysAgo: 7 },
 };
 
-// It rises with each load and each choice of a board, so that a late answer is dropped.
+// It rises whenever the answers that are on their way become out of date, so that they are dropped.
 let round = 0;
 
 // Makes a function that loads one field of the state. It empties the field if that fails, so that
@@ -114,7 +114,7 @@ export let panelsLoaded;
 // Resolves to whether the server has refused the token meanwhile.
 export function loadPanels() {
   const began = ++round;
-  const start = (...loaders) => Promise.all(loaders.map((load) => load()));
+  const start = (...loaders) => began === round && Promise.all(loaders.map((load) => load()));
   // The standings wait for the day, which the server chooses if the device's date is wrong.
   const daily = loadDaily().then(async (error) => [error, await start(loadStandings, loadPlace)]);
   panelsLoaded = Promise.all([daily, start(loadReview, loadBoard, loadGames, loadRecords)]);
@@ -125,6 +125,12 @@ export function loadPanels() {
     if (error) showLoadError(error);
     else update({ loadError: null });
   });
+}
+
+// After a failed sync, no old figure is shown as current, and no older load takes the error away.
+export function dropFigures() {
+  round++;
+  update(NO_FIGURES);
 }
 
 // The old rows are cleared at once, so that they are never shown under the new labels.

@@ -13,8 +13,8 @@ import {
   store,
   update,
 } from "../state.js";
-import { describe, markTokenRejected, NO_FIGURES, showBanner, showLoadError } from "./errors.js";
-import { chooseBoard, loadPanels, suggestDifficulty } from "./panels.js";
+import { describe, markTokenRejected, showBanner, showLoadError } from "./errors.js";
+import { chooseBoard, dropFigures, loadPanels, suggestDifficulty } from "./panels.js";
 import { resendUnansweredReplacement } from "./replacement.js";
 
 class AccountChangedError extends RequestError {}
@@ -88,7 +88,7 @@ export async function sync() {
     await followAddress();
   } catch (error) {
     showLoadError(error);
-    update(NO_FIGURES); // They may be out of date.
+    dropFigures();
     return false;
   }
   // The page now shows what came of an action that had no answer, so that doubt is over.
