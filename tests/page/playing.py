@@ -11,6 +11,7 @@ def visit(context, address="/"):
     page = context.new_page()
     page.goto(address)
     expect(page.locator("#menu:visible, #game:visible")).to_be_visible()
+    wait_for_panels(page)
     return page
 
 

@@ -196,6 +196,7 @@ def test_a_dialog_stays_while_its_game_moves_elsewhere_unless_it_asks_about_it(
     sam, page, sqlite_api
 ):
     start(page, "Easy")
+    settle(page)  # A panel that was still loading would be refused with the old token.
     game, dialog = {"id": page.url.split("=")[1]}, page.get_by_role("dialog")
     open_account(page)
     press(page, "Replace token")

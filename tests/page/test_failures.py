@@ -81,7 +81,6 @@ def test_no_refresh_overwrites_what_came_of_an_action(sam, page):
 
 
 def test_a_slow_load_does_not_hide_that_a_later_one_failed(sam, page):
-    settle(page)
     release = hold(page, "**/daily?*")
     with page.expect_request("**/daily?*"):
         come_back(page)
