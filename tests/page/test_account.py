@@ -139,6 +139,20 @@ def test_a_token_is_copied_and_signs_in_again(sam, page, context, expected):
     expect(page.locator("#who")).to_have_text("Sam")
 
 
+def test_a_load_that_outlasts_a_sign_out_asks_for_no_players_games(sam, page):
+    release = hold(page, "**/daily?*")
+    with page.expect_request("**/daily?*"):
+        come_back(page)
+    open_account(page)
+    press(page, "Sign out", "Sign out")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    with page.expect_request_finished(lambda request: "/daily?" in request.url):
+        release()
+    settle(page)
+    assert [url for url in asked if "/players/me" in url] == []
+
+
 def test_a_token_is_replaced_after_a_warning(sam, page, sqlite_api):
     open_account(page)
     press(page, "Replace token")

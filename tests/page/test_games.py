@@ -189,8 +189,9 @@ def test_a_friend_plays_hours_later_with_no_clock_while_the_maker_watches(
     with browser.new_context() as elsewhere:
         friend = visit(elsewhere, link)
         expect(friend.get_by_role("timer")).to_be_hidden()
-        page.route("**/games/*", lambda route: route.abort(), times=1)
+        page.route("**/games/*", lambda route: route.abort())
         expect(page.get_by_role("alert")).to_be_visible()
+        page.unroute("**/games/*")
         guess(friend, 50, "Too high")
         expect(page.locator("#history li")).to_have_text(["50 too high"])
         expect(page.get_by_role("alert")).to_be_hidden()

@@ -58,9 +58,9 @@ const loadPlace = createLoader("place", () => {
   return game ? request("GET", `leaderboards/daily?day=${game.day}&limit=1`) : null;
 });
 
-const loadDaily = createLoader("daily", async ({ player }) => {
+const loadDaily = createLoader("daily", async () => {
   const daily = await findDaily();
-  if (!player) return daily;
+  if (!state.player) return daily;
   // After a flight west, a player can have games for two days that are yet to come.
   const recent = await requestList("players/me/games", { daily: true }, CALENDAR_DAYS + 2);
   return { ...daily, games: recent.items, hasMore: recent.hasMore };
