@@ -122,6 +122,14 @@ def hold(page, pattern):
     return release
 
 
+def begin_slow_load(page):
+    """Starts a refresh whose daily card waits until what this returns is called."""
+    release = hold(page, "**/daily?*")
+    with page.expect_request("**/daily?*"):
+        come_back(page)
+    return release
+
+
 def fill_every_panel(api, world):
     """Players with the widest names hold every record, and have played the daily game."""
     world.now = world.now.replace(hour=12)  # Nearly every zone then has the date of UTC.

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.playing import (
+    begin_slow_load,
     choose_name,
     come_back,
     guess,
@@ -140,9 +141,7 @@ def test_a_token_is_copied_and_signs_in_again(sam, page, context, expected):
 
 
 def test_a_load_that_outlasts_a_sign_out_asks_for_no_players_games(sam, page):
-    release = hold(page, "**/daily?*")
-    with page.expect_request("**/daily?*"):
-        come_back(page)
+    release = begin_slow_load(page)
     open_account(page)
     press(page, "Sign out", "Sign out")
     asked = []
@@ -182,7 +181,7 @@ def test_a_replacement_with_no_answer_is_sent_again(
     expect(page.get_by_role("alert")).to_contain_text("No answer came")
     assert stored(page, "token") == sam["token"]
     go_on(page)
-    settle(page)
+    expect(page.locator("#menu")).to_be_visible()  # The note must outlast the first screen.
     expect(page.locator("#dialog-note")).to_contain_text("This is your new token")
     expect(page.locator("#dialog-copy")).to_have_text(token := stored(page, "token"))
     assert ok(profile(sqlite_api, token))["id"] == sam["id"]

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.playing import (
+    begin_slow_load,
     come_back,
     guess,
-    hold,
     lose_answer,
     open_account,
     press,
@@ -81,9 +81,7 @@ def test_no_refresh_overwrites_what_came_of_an_action(sam, page):
 
 
 def test_a_slow_load_does_not_hide_that_a_later_one_failed(sam, page):
-    release = hold(page, "**/daily?*")
-    with page.expect_request("**/daily?*"):
-        come_back(page)
+    release = begin_slow_load(page)
     page.route("**/stats", lambda route: route.abort())
     come_back(page)
     expect(page.get_by_role("alert")).to_be_visible()
