@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from secrets import token_hex
 
 import httpx
 
@@ -97,6 +98,10 @@ class Api(httpx.Client):
 
     def sign_up(self, name=None):
         return ok(self.post("/players", json={"name": name}), 201)
+
+    def replace_token(self, player, key=None):
+        body = {"idempotency_key": key or token_hex(16)}
+        return self.post("/players/me/token", json=body, headers=bearer(player))
 
     def walk(self, path, player=None, **query):
         """The items of all pages."""

@@ -29,9 +29,12 @@ def random_token() -> str:
     return f"hl_{secrets.token_hex(32)}"
 
 
-def next_token(token: str, salt: str) -> str:
-    """It can be made again from the old token and the stored salt, but from neither alone."""
-    return f"hl_{hmac.digest(token.encode(), salt.encode(), 'sha256').hex()}"
+def next_token(old_token: str, idempotency_key: str) -> str:
+    """The token that replaces an old one. Making it takes both the old token and the key."""
+    # HMAC first reduces a long secret to its SHA-256, which is what the database stores of a token.
+    # The prefix keeps that stored hash from standing in for the token.
+    secret = f"replaces {old_token}".encode()
+    return f"hl_{hmac.digest(secret, idempotency_key.encode(), 'sha256').hex()}"
 
 
 def hash_token(token: str) -> str:

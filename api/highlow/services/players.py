@@ -2,11 +2,10 @@
 
 import secrets
 from dataclasses import replace
-from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from highlow.errors import InvalidToken, NameTaken
+from highlow.errors import NameTaken
 from highlow.rules.players import Player, clean_name
 from highlow.services.context import Context
 from highlow.services.identity import (
@@ -20,7 +19,6 @@ from highlow.storage import games, players, rankings, records
 from highlow.storage.engine import Lock, take_lock
 
 GAMES_PER_STEP = 500
-RESEND_TIME = timedelta(minutes=5)
 
 _ADJECTIVES = ("Bold", "Brisk", "Calm", "Clever", "Eager", "Keen", "Lucky", "Nimble", "Wise")
 _ANIMALS = ("Badger", "Falcon", "Gecko", "Heron", "Lynx", "Otter", "Panda", "Robin", "Yak")
@@ -53,22 +51,18 @@ async def rename(context: Context, token: str, typed_name: str) -> Player:
     return await context.database.write(transaction, rows=[hash_token(token)])
 
 
-async def replace_token(context: Context, token: str) -> tuple[Player, str]:
-    """The caller and their new token. For a while, the old one gets the same answer again."""
+async def replace_token(context: Context, token: str, idempotency_key: str) -> tuple[Player, str]:
+    """The caller and their new token. A retry with the same key gets the same result."""
+    new_token = next_token(token, idempotency_key)
 
-    def transaction(connection: Connection) -> tuple[Player, str]:
+    def transaction(connection: Connection) -> Player:
         if player := players.find_by_token(connection, hash_token(token), lock=True):
-            salt, deadline = random_id(), context.now() + RESEND_TIME
-            players.save_token(
-                connection, player, hash_token(next_token(token, salt)), salt, deadline
-            )
-        elif resent := players.find_replacement(connection, hash_token(token), context.now()):
-            player, salt = resent
-        else:
-            raise InvalidToken
-        return player, next_token(token, salt)
+            players.save_token(connection, player, hash_token(new_token))
+            return player
+        # If this request is a retry, the player has the new token already.
+        return require_caller(connection, new_token)
 
-    return await context.database.write(transaction, rows=[hash_token(token)])
+    return await context.database.write(transaction, rows=[hash_token(token)]), new_token
 
 
 async def leave(context: Context, token: str) -> None:

@@ -1,7 +1,6 @@
 """Reading and writing players."""
 
 from collections.abc import Collection
-from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
@@ -32,15 +31,6 @@ def find_by_token(connection: Connection, token_hash: str, *, lock: bool) -> Pla
     return _first(connection, _LOCK_BY_TOKENS[False] if lock else _BY_TOKENS, hashes=[token_hash])
 
 
-def find_replacement(
-    connection: Connection, old_token_hash: str, now: datetime
-) -> tuple[Player, str] | None:
-    """The player who has just replaced this token, and the salt of their new one."""
-    query = select(players).filter_by(old_token_hash=old_token_hash)
-    row = connection.execute(query.where(players.c.resend_until > now)).first()
-    return (Player(row.id, row.name, row.created_at), row.token_salt) if row else None
-
-
 def lock_by_tokens(
     connection: Connection, hashes: Collection[str], *, skip_locked: bool
 ) -> dict[str, Player]:
@@ -65,17 +55,8 @@ def save_name(connection: Connection, player: Player) -> None:
     connection.execute(update(players).where(players.c.id == player.id), _name_columns(player))
 
 
-def save_token(
-    connection: Connection,
-    player: Player,
-    token_hash: str,
-    salt: str | None = None,
-    resend_until: datetime | None = None,
-) -> None:
-    """Any earlier replacement can no longer be repeated. Nor can this one, with no deadline."""
-    query = update(players).filter_by(id=player.id).values(old_token_hash=players.c.token_hash)
-    values = {"token_hash": token_hash, "token_salt": salt, "resend_until": resend_until}
-    connection.execute(query.values(values))
+def save_token(connection: Connection, player: Player, token_hash: str) -> None:
+    connection.execute(update(players).filter_by(id=player.id).values(token_hash=token_hash))
 
 
 def remove(connection: Connection, player: Player) -> None:

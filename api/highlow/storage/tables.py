@@ -59,11 +59,6 @@ players = Table(
     Column("name_key", Key, nullable=False, unique=True),
     Column("token_hash", Key, nullable=False, unique=True),
     Column("created_at", UtcTime, nullable=False),
-    # These three let the last token repeat its own replacement, if the player asked for that.
-    Column("old_token_hash", Key),
-    Column("token_salt", Text),
-    Column("resend_until", UtcTime),
-    _partial_index("players_old_token", "old_token_hash", where="old_token_hash IS NOT NULL"),
 )
 
 _FINISHED, _OWNED = "finished_at IS NOT NULL", "player_id IS NOT NULL"

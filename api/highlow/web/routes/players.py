@@ -14,11 +14,18 @@ from highlow.web.http import BAD_BODY, BAD_TOKEN, UNREAD_BODY, LenientRoute, pro
 from highlow.web.schemas.cursors import Cursors
 from highlow.web.schemas.games import GamePage
 from highlow.web.schemas.players import NewPlayer, Profile
-from highlow.web.schemas.requests import OwnGamesQuery, RenameRequest, SignUpRequest
+from highlow.web.schemas.requests import (
+    OwnGamesQuery,
+    RenameRequest,
+    ReplaceTokenRequest,
+    SignUpRequest,
+)
 
 router = APIRouter(prefix="/players", tags=["players"], route_class=LenientRoute)
 
 _SIGN_UPS = examples(any_free_name={}, chosen_name={"name": "Sam"})
+# A key that everyone can read would protect nobody, so the example has none.
+_NO_KEY_YET = examples(fill_in_your_own_key={"idempotency_key": ""})
 
 
 @router.post(
@@ -56,14 +63,17 @@ async def rename_me(
     return Profile(**asdict(await players.rename(context, token, body.name)))
 
 
-@router.post(
-    "/me/token", summary="Replace your token", responses=problems(*BAD_TOKEN, *UNREAD_BODY)
-)
-async def replace_token(token: RequiredToken, context: AppContext) -> NewPlayer:
-    """The old token stops working at once, but for one thing: for five minutes it can repeat this
-    request, and gets the same new token. So a resend is safe. If a thief may be using the old one,
-    replace twice. Swagger authorizes itself with the new token."""
-    player, new_token = await players.replace_token(context, token)
+@router.post("/me/token", summary="Replace your token", responses=problems(*BAD_TOKEN, *BAD_BODY))
+async def replace_token(
+    body: Annotated[ReplaceTokenRequest, Body(openapi_examples=_NO_KEY_YET)],
+    token: RequiredToken,
+    context: AppContext,
+) -> NewPlayer:
+    """The old token stops working at once. Make a random `idempotency_key`, and keep it until you
+    have saved the new token. If the response is lost, retry with the old token and the same key to
+    get the same new token. In Swagger, leave the key empty: Swagger makes one, and then authorizes
+    itself with the new token."""
+    player, new_token = await players.replace_token(context, token, body.idempotency_key)
     return NewPlayer(**asdict(player), token=new_token)
 
 

@@ -8,9 +8,18 @@ from enum import StrEnum
 from typing import Annotated
 
 from fastapi import Path
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
+from highlow.errors import Fault, FaultCode, InvalidRequest
 from highlow.pasted import clean, fold, visible
 from highlow.rules.game import Status
 from highlow.rules.scores import Period
@@ -122,6 +131,39 @@ class SignUpRequest(Fields):
 
 class RenameRequest(Fields):
     name: str = Field(description=_NAME)
+
+
+MIN_KEY_LENGTH, MAX_KEY_LENGTH = 16, 128
+_HOW_TO_MAKE_A_KEY = (
+    f"Send a random string of {MIN_KEY_LENGTH} to {MAX_KEY_LENGTH} characters, such as a new UUID "
+    "or the output of `openssl rand -hex 16`. Use the same one for a retry."
+)
+
+
+class ReplaceTokenRequest(Fields):
+    idempotency_key: str = Field(
+        min_length=MIN_KEY_LENGTH, max_length=MAX_KEY_LENGTH, description=_HOW_TO_MAKE_A_KEY
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _require_key(cls, fields: dict[str, object]) -> dict[str, object]:
+        """Pydantic's own errors would not say how to make a key."""
+        key = fields.get("idempotency_key")
+        code: FaultCode
+        if key is None:
+            code = "required"
+        elif not isinstance(key, str):
+            code = "wrong_type"
+        elif not (key := clean(key)):
+            code = "blank"
+        elif len(key) < MIN_KEY_LENGTH:
+            code = "out_of_range"
+        elif len(key) > MAX_KEY_LENGTH:
+            code = "too_long"
+        else:
+            return {"idempotency_key": key}
+        raise InvalidRequest(Fault("idempotency_key", code, _HOW_TO_MAKE_A_KEY))
 
 
 class PageQuery(Fields):
