@@ -124,7 +124,10 @@ class Visitor:
         daily = call("POST /daily", "for the veteran", token(VETERAN))
         with transaction(self._url, writes=True) as connection:  # The next round starts it anew.
             connection.execute(delete(games).filter_by(id=daily["id"]))
-        call("DELETE /players/me", key=call("POST /players/me/token", key=key)["token"])
+        key = call(
+            "POST /players/me/token", key=key, body={"idempotency_key": secrets.token_hex()}
+        )["token"]
+        call("DELETE /players/me", key=key)
 
     def crowd_the_statistics(self) -> str:
         """Ask for the veteran's statistics forty times at once, and for the records behind them."""

@@ -122,18 +122,20 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
     assert api.halve(api.start(sam), sam)["result"] == "correct"
     assert api.stats(sam)["easy"]["skill"] == 15
     refused(api.post("/players", json={"name": "STRASSE"}), 409, "name_taken")
-    resent = api.post("/players/me/token", headers=bearer({"token": "hl_old"}))
-    assert resent.status_code == (200 if revision >= "0005" else 401)
+    refused(api.replace_token({"token": "hl_old"}), 401, "invalid_token")
+    assert ok(api.replace_token(sam))["id"] == SAM
 
 
 def test_no_released_migration_is_edited():
     files = sorted((ROOT / "migrations/versions").glob("*.py"))
     digests = [hashlib.sha256(file.read_text().encode()).hexdigest()[:16] for file in files]
-    assert digests[:4] == [
+    assert digests[:6] == [
         "2c4512b1a5722ada",
         "a38472c023096909",
         "3899996834e2afc3",
         "77e1c41e4098bae7",
+        "7c01426cbf41d794",
+        "af921c1c081d738a",
     ]
 
 

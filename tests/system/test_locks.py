@@ -143,20 +143,24 @@ def test_a_name_that_is_being_taken_is_taken(api, other, overlap, request_line):
     ["POST /games", "PATCH /players/me", "DELETE /players/me"],
 )
 def test_a_token_that_is_being_replaced_changes_nothing(api, other, overlap, request_line):
-    headers, body = bearer(api.sign_up()), {"name": "Sam"} if "PATCH" in request_line else None
+    player, body = api.sign_up(), {"name": "Sam"} if "PATCH" in request_line else None
     _, late = overlap(
-        lambda: ok(api.post("/players/me/token", headers=headers)),
-        lambda: other.request(*request_line.split(), json=body, headers=headers),
+        lambda: ok(api.replace_token(player)),
+        lambda: other.request(*request_line.split(), json=body, headers=bearer(player)),
     )
     refused(late, 401, "invalid_token")
 
 
-def test_a_replacement_that_is_sent_again_meanwhile_gives_the_same_token(api, other, overlap):
-    headers = bearer(api.sign_up())
+@pytest.mark.parametrize(("second_key", "status"), [("a" * 16, 200), ("b" * 16, 401)])
+def test_of_two_replacements_at_once_only_a_retry_gets_the_token(
+    api, other, overlap, second_key, status
+):
+    player = api.sign_up()
     first, second = overlap(
-        *(partial(each.post, "/players/me/token", headers=headers) for each in (api, other))
+        partial(api.replace_token, player, "a" * 16),
+        partial(other.replace_token, player, second_key),
     )
-    assert ok(first) == ok(second)
+    assert (ok(second, status) == ok(first)) == (status == 200)
 
 
 def test_an_operator_gets_no_token_for_a_player_who_is_leaving(api, url, overlap):

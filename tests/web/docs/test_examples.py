@@ -85,7 +85,7 @@ def test_the_examples_tell_one_game_as_a_server_does(sqlite_api, world):
     tell("get_daily_leaderboard", "the_week", period="week")
     tell("list_my_games", "only_daily_games", daily=True)
     tell("get_player_stats", "after_a_daily_win")
-    player = tell("replace_token", "new_token")
+    player = tell("replace_token", "new_token", {"idempotency_key": "k" * 16})
     tell("create_player", "name_taken", {"name": "Sam"})
     tell("rename_me", "renamed", {"name": "Robin"})
     assert set(OPERATIONS) - told == {"give_up", "delete_me"}

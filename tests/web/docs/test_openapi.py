@@ -64,7 +64,8 @@ def test_every_example_succeeds(serve, sqlite_url):
             response = api.request(
                 method, path.format(**values), json=example.get("value"), headers=bearer(player)
             )
-            assert response.is_success, (name, response.text)
+            # The example of a token's replacement must not work, since everyone would know its key.
+            assert response.is_success == (name != "replace_token"), (name, response.text)
 
 
 SCHEMATHESIS_CONFIG = """

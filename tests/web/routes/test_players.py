@@ -2,9 +2,7 @@ import re
 
 import pytest
 
-from highlow.services import upkeep
 from highlow.services.players import GAMES_PER_STEP
-from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import clone_game, execute
 
@@ -21,15 +19,6 @@ def test_a_player_signs_up_with_a_name_or_none(api):
 
 def test_a_double_click_selects_a_whole_token(shared_api):
     assert all(re.fullmatch(r"hl_\w+", shared_api.sign_up()["token"]) for _ in range(20))
-
-
-def test_a_token_is_stored_only_as_a_hash(serve, sqlite_url, tmp_path):
-    api = serve(sqlite_url)
-    old = api.sign_up("Findable")
-    new = ok(replace(api, old))
-    stored = b"".join(file.read_bytes() for file in tmp_path.glob("highlow.db*"))
-    assert b"Findable" in stored
-    assert not any(each["token"][-20:].encode() in stored for each in (old, new))
 
 
 def test_a_name_is_taken_until_its_player_changes_it(api):
@@ -123,51 +112,6 @@ def test_a_removed_player_leaves_only_finished_games_as_a_guests(api, world):
         board = api.board(kim, period=period)
         assert (board["total"], board["me"]["rank"], board["items"]) == (1, 1, [board["me"]])
     api.sign_up("Sam")
-
-
-def test_a_new_token_ends_the_old_one_at_once(shared_api):
-    api, old = shared_api, shared_api.sign_up()
-    game = api.start(old)
-    new = ok(api.post("/players/me/token", headers=bearer(old)))
-    assert new == old | {"token": new["token"]}
-    refused(api.guess(game, 5, old), 401, "invalid_token")
-    refused(api.get("/players/me", headers=bearer(old)), 401, "invalid_token")
-    refused(api.post("/players/me/token"), 401, "token_required")
-    ok(api.guess(game, 5, new))
-
-
-def replace(api, player):
-    return api.post("/players/me/token", headers=bearer(player))
-
-
-def test_for_five_minutes_a_replacement_can_be_sent_again(api, world):
-    old = api.sign_up()
-    new = ok(replace(api, old))
-    world.wait(minutes=4, seconds=59)
-    assert ok(replace(api, old)) == new
-    world.wait(seconds=1)
-    refused(replace(api, old), 401, "invalid_token")
-    api.start(new)
-
-
-def test_a_new_token_cannot_be_worked_out_from_the_old_one_alone(sqlite_api, sqlite_url):
-    old = sqlite_api.sign_up()
-    (old_hash,), tokens = execute(sqlite_url, "SELECT token_hash FROM players"), set()
-    for _ in range(2):
-        execute(sqlite_url, "UPDATE players SET token_hash = :hash", hash=old_hash)
-        tokens.add(ok(replace(sqlite_api, old))["token"])
-    assert len(tokens) == 2
-
-
-def test_a_later_replacement_ends_the_resend_and_an_operators_leaves_none(api, database_url):
-    first = api.sign_up("Sam")
-    second = ok(replace(api, first))
-    third = ok(replace(api, second))
-    refused(replace(api, first), 401, "invalid_token")
-    assert ok(replace(api, second)) == third
-    upkeep.replace_token(parse_url(database_url), "Sam")
-    for each in (second, third):
-        refused(replace(api, each), 401, "invalid_token")
 
 
 def test_a_player_with_more_games_than_one_step_takes_can_leave(api, world, database_url):

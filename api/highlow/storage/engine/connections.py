@@ -14,6 +14,8 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
 
 from highlow.errors import StorageUnavailable
+from highlow.storage.engine.formats import require_known_format
+from highlow.storage.engine.locks import Lock
 from highlow.storage.engine.urls import sqlite_path
 from highlow.storage.engine.wal import WAIT_FOR_READERS_SECONDS, Wal
 
@@ -52,6 +54,9 @@ _TRANSACTION_TIMEOUT = (
     " set_config('transaction_timeout', '{}s', true)"
     " WHERE current_setting('transaction_timeout', true) IS NOT NULL"
 )
+# A migration takes this lock exclusively. So it waits for the writes that have begun, and later
+# writes wait for it, and then find its new format.
+_KEEP_MIGRATIONS_OUT = f"SELECT pg_advisory_xact_lock_shared({Lock.SCHEMA.value})"
 
 _wal_of = cache(Wal)  # Each step of a command must know if a reader held the last one's WAL back.
 
@@ -64,8 +69,14 @@ class TimedOut(StorageUnavailable):
     """The transaction waited too long, and stored nothing. Others may still succeed."""
 
 
-def open_engine(url: URL, timeouts: Timeouts, *, writes: bool, connections: int = 1) -> Engine:
-    """An engine whose transactions all write, or else each read one snapshot."""
+def open_engine(
+    url: URL, timeouts: Timeouts, *, writes: bool, connections: int = 1, checks_format: bool = False
+) -> Engine:
+    """An engine whose transactions all write, or else each read one snapshot.
+
+    With `checks_format`, a transaction begins only if the database has this release's format, and
+    no migration can begin until that transaction has ended.
+    """
     options = {
         "pool_size": connections,
         "max_overflow": 0,
@@ -73,16 +84,22 @@ def open_engine(url: URL, timeouts: Timeouts, *, writes: bool, connections: int 
     }
     create = _sqlite if sqlite_path(url) else _postgres
     engine, begin = create(url, timeouts, writes, options)
+    if checks_format and not sqlite_path(url):  # On SQLite, a writer has locked the whole file.
+        begin += f"; {_KEEP_MIGRATIONS_OUT}"
     # Neither driver sends the BEGIN that we need, so we follow SQLAlchemy's recipe for our own.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
+    if checks_format:
+        event.listen(engine, "begin", require_known_format)
     event.listen(engine, "handle_error", _translate_error)
     return engine
 
 
 @contextmanager
-def transaction(url: URL, *, writes: bool, foreign_keys: bool = True) -> Iterator[Connection]:
+def transaction(
+    url: URL, *, writes: bool, foreign_keys: bool = True, checks_format: bool = False
+) -> Iterator[Connection]:
     """One blocking transaction for a command, on a connection that closes with it."""
-    engine = open_engine(url, COMMAND_TIMEOUTS, writes=writes)
+    engine = open_engine(url, COMMAND_TIMEOUTS, writes=writes, checks_format=checks_format)
     if sqlite_path(url) and not foreign_keys:  # SQLite ignores this pragma inside a transaction.
         event.listen(engine, "connect", lambda driver, _: driver.execute("PRAGMA foreign_keys = 0"))
     try:

@@ -6,9 +6,10 @@ from sqlalchemy import Connection, text
 
 
 class Lock(IntEnum):
-    """To avoid deadlocks, lock players first, then games, then these from top to bottom."""
+    """To avoid deadlocks, lock SCHEMA, then players, then games, then the rest in this order."""
 
-    SCHEMA = 0x4869_4C6F_01  # The prefix spells "HiLo", to keep clear of other programs' locks.
+    # The keys start with "HiLo" in ASCII, to keep clear of other programs' locks.
+    SCHEMA = 0x4869_4C6F_01  # Writes share this lock, and a migration excludes them.
     NAMES = 0x4869_4C6F_02
     RECOUNT = 0x4869_4C6F_04  # Wins share this lock, and deleting finished games excludes them.
     SCORES = 0x4869_4C6F_03  # This lock guards the records and the tallies.
