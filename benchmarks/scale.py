@@ -54,7 +54,7 @@ class Visitor:
             self._day, self._deep_daily = datetime.now(UTC).date() - timedelta(days=10), {}
             for period in PERIODS:
                 order = standings.c["shortfall", "seconds_per_guess", "player_id"]
-                query = select(*order).filter_by(board=DailyBoard.holding(self._day, period).key)
+                query = select(*order).filter_by(board=DailyBoard.containing(self._day, period).key)
                 last = connection.execute(query.order_by(*(it.desc() for it in order)).limit(22))
                 cursors = Cursors(DailyPosition, "daily", period, self._day)
                 self._deep_daily[period] = cursors.write((self._day, *last.all()[-1]))

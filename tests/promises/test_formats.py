@@ -54,17 +54,17 @@ FORMAT_0005 = [
     f"""UPDATE players SET old_token_hash = '{hashlib.sha256(b"hl_old").hexdigest()}',
     token_salt = 'salt', resend_until = '2027-01-01 00:04:00.000000'""",
 ]
-FORMAT_0006 = [
-    *FORMAT_0005,
-    *(
-        statement
-        for key in ("daily/day/2026-12-28", "daily/week/2026-12-28")
-        for statement in (
-            f"INSERT INTO standings VALUES ('{SAM}', '{key}', 625, 0, 1, 1)",
-            f"INSERT INTO tallies VALUES ('{key}', 625, 1)",
-        )
-    ),
+STANDINGS = [
+    statement
+    for key in ("daily/day/2026-12-28", "daily/week/2026-12-28")
+    for statement in (
+        f"INSERT INTO standings VALUES ('{SAM}', '{key}', 625, 0, 1, 1)",
+        f"INSERT INTO tallies VALUES ('{key}', 625, 1)",
+    )
 ]
+FORMAT_0006 = [*FORMAT_0005, *STANDINGS]
+FORMAT_0007 = [*FORMAT_0003, *STANDINGS]
+FORMAT_0008 = [*FORMAT_0007, f"INSERT INTO streaks VALUES ('{SAM}', '2026-12-28', '2026-12-28')"]
 FORMATS = {
     "0001": FORMAT_0001,
     "0002": FORMAT_0002,
@@ -72,6 +72,9 @@ FORMATS = {
     "0004": FORMAT_0003,
     "0005": FORMAT_0005,
     "0006": FORMAT_0006,
+    "0007": FORMAT_0007,
+    "0008": FORMAT_0008,
+    "0009": FORMAT_0008,
 }
 
 
@@ -107,6 +110,7 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
     for period in ("day", "week"):
         rows = api.board(sam, "daily", period=period, day="2026-12-28")["items"]
         assert [pick(row, "rank points won") for row in rows] == [(1, 75, 1)] * len(daily)
+        assert [row["streak"] for row in rows] == [1 if period == "day" else None] * len(daily)
     assert pick(gave_up, "status secret player") == ("gave_up", 9, None)
     assert pick(won, "score elapsed_seconds finished_at") == (4, 9.5, "2026-12-31T23:59:59.500000Z")
     assert won["hints"][1]["remaining"] == {"min": 52, "max": 74, "step": 2, "count": 12}

@@ -1,11 +1,14 @@
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from highlow.rules.daily import daily_setup, longest_streak, open_streak, share_text, streak
+from highlow.rules.daily import daily_setup, share_text
 from highlow.rules.game import Game, Status
 from highlow.rules.review import Grade, review
 from highlow.rules.setup import choose_setup
+from highlow.rules.streaks import longest_streak, open_streak, streak, with_win, without_win
 
 MONDAY, NOW = date(2026, 12, 28), datetime(2026, 12, 28, tzinfo=UTC)
 
@@ -109,6 +112,24 @@ def test_an_open_streak_takes_earlier_unfinished_games_for_won(
     assert streak(results(letters), MONDAY) == current
     days = [MONDAY - timedelta(days=ago) for ago in days_ago]
     assert open_streak(results(letters), MONDAY) == (hoped_for, days)
+
+
+def test_an_unfinished_game_of_a_later_day_is_no_part_of_an_open_streak():
+    after_flying_west = results("WWW") | {MONDAY + timedelta(days=1): Status.IN_PROGRESS}
+    assert open_streak(after_flying_west, MONDAY) == (3, [])
+
+
+@given(st.lists(st.integers(0, 9)))
+def test_stored_streaks_follow_wins_and_removals_in_any_order(offsets):
+    stored, won = set(), set()
+    for day in (MONDAY + timedelta(offset) for offset in offsets):
+        stored = (without_win if day in won else with_win)(stored, day)
+        won ^= {day}
+        wins = dict.fromkeys(won, Status.WON)
+        last_days = [day for day in won if day + timedelta(1) not in won]
+        assert sorted((run.last_day, run.length) for run in stored) == [
+            (day, streak(wins, day)) for day in sorted(last_days)
+        ]
 
 
 def test_a_clock_that_is_set_back_ends_no_game_before_its_start():

@@ -13,7 +13,7 @@ from highlow.rules.players import Player
 from highlow.rules.setup import RANKED
 from highlow.services import batch, upkeep
 from highlow.services.players import remove_step
-from highlow.storage import bests, games, players, skills, standings
+from highlow.storage import bests, games, players, rankings, skills, standings, streaks
 from highlow.storage.admin.schema import migrate
 from highlow.storage.boards import BoardPosition
 from highlow.storage.engine.urls import parse_url
@@ -119,10 +119,14 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
                 lambda _, it: it.guess(70, now), lambda: now, "hash", game.id, None
             )
             assert batch._run(connection, [win], True)[0].honours == (True, True)
-            skills.table.standings(connection, "easy", sam, position, 20)
-            bests.table.standings(connection, "easy/all", sam, position, 20)
-            standings.table.standings(connection, "daily/day/2026-01-01", sam, (1, 1.0, "id"), 20)
-            standings.recompute(connection, [(replace(game, setup=daily_setup(now.date())), now)])
+            skills.table.view(connection, "easy", sam, position, 20)
+            bests.table.view(connection, "easy/all", sam, position, 20)
+            daily = replace(game, id="c" * 32, setup=daily_setup(now.date()))
+            daily = replace(daily, secret=daily.setup.min).guess(daily.setup.min, now)
+            games.add(connection, [daily])
+            rankings.after_ending(connection, [(daily, now)])
+            standings.table.view(connection, "daily/day/2026-01-01", sam, (1, 1.0, "id"), 20)
+            streaks.lengths_on(connection, [sam], now.date())
         upkeep.remove_game(parse_url(sqlite_url), game.id)
         with transaction(sqlite_url) as connection:
             remove_step(connection, sam, with_games=True)
@@ -137,7 +141,7 @@ def test_an_ending_and_a_removal_scan_no_table_and_sort_only_one_players_wins(sq
     assert [
         plan
         for plan in plans
-        if re.search("SCAN (games|players|bests|skills|standings|tallies)", plan)
+        if re.search("SCAN (games|players|bests|skills|standings|streaks|tallies)", plan)
     ] == []
     sorting = [plan for plan in plans if "TEMP B-TREE" in plan]
     assert [plan for plan in sorting if not re.search(r"player_id=\?|token_hash=\?", plan)] == []

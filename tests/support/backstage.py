@@ -2,9 +2,14 @@
 
 from contextlib import contextmanager
 from secrets import token_hex
+from unittest.mock import Mock
 
+from alembic.operations import Operations
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
+from highlow.storage.admin.schema import alembic_config
 from highlow.storage.engine import connections
 from highlow.storage.engine.urls import parse_url
 from highlow.storage.tables import games, metadata
@@ -21,6 +26,15 @@ def execute(database_url, sql, **values):
     with transaction(database_url) as connection:
         result = connection.execute(text(sql), values)
         return result.scalars().all() if result.returns_rows else None
+
+
+def run_migration(connection, revision, now=None):
+    """Run one migration by itself, as if at this time."""
+    module = ScriptDirectory.from_config(alembic_config(None)).get_revision(revision).module
+    if now:
+        module.datetime = Mock(now=lambda _zone: now)  # Alembic loads a new module each time.
+    with Operations.context(MigrationContext.configure(connection)):
+        module.upgrade()
 
 
 def secret_of(database_url, game):

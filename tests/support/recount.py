@@ -3,7 +3,8 @@
 from collections import defaultdict
 from datetime import datetime, timedelta
 from fractions import Fraction
-from math import fsum
+from itertools import count
+from statistics import median
 
 from tests.support.api import ok, pick
 
@@ -63,38 +64,69 @@ def skill_from(api, games, difficulty):
     return int(total)
 
 
-def daily_standings(api, days):
-    """Each player's (points, seconds a guess, played, won) over these days, by their id."""
-    counted = defaultdict(list)
-    for day in days:
+class DailyRecount:
+    """The daily boards of these days, and of their weeks, from the games and their grades."""
+
+    def __init__(self, api, days):
+        self._api = api
+        self._wins = set()  # Each is a player's id and a day.
+        self._results = defaultdict(dict)  # (points, pace, won) by the day and the player's id.
+        for day in days:
+            for game in api.walk("/games", day=str(day), limit=100):
+                if game["player"]:
+                    self._count(game["player"]["id"], day, game)
+
+    def _count(self, player_id, day, game):
+        if is_won := game["status"] == "won":
+            self._wins.add((player_id, day))
         closes = datetime.fromisoformat(f"{day}T12:00Z") + timedelta(days=1)
-        for game in api.walk("/games", day=day, limit=100):
-            if game["player"] and game["status"] != "gave_up" and finish(game) < closes:
-                counted[game["player"]["id"]].append(game)
+        review, points = ok(self._api.get(f"/games/{game['id']}/review")), None
+        if game["status"] != "gave_up" and finish(game) < closes:
+            grades = [move["grade"] for move in review["moves"]]
+            points = 50 * grades.count("best") // len(grades) + 50 * is_won
+            pace = four_digits(game["elapsed_seconds"] / game["attempts_used"])
+            self._results[day][player_id] = (points, pace, is_won)
+        assert review["points"] == points
 
-    def points(game):
-        grades = [move["grade"] for move in ok(api.get(f"/games/{game['id']}/review"))["moves"]]
-        return 50 * grades.count("best") // len(grades) + 50 * (game["status"] == "won")
+    def _streak(self, player_id, day):
+        return next(ago for ago in count() if (player_id, day - timedelta(ago)) not in self._wins)
 
-    def sums(games):
-        seconds = fsum(game["elapsed_seconds"] for game in games)
-        pace = float(f"{seconds / sum(game['attempts_used'] for game in games):.4g}")
-        return sum(map(points, games)), pace, len(games), sum(bool(it["score"]) for it in games)
+    def _rows(self, period, day):
+        days = [day] if period == "day" else [day + timedelta(n - day.weekday()) for n in range(7)]
+        rows = []
+        for player_id in {player_id for day in days for player_id in self._results[day]}:
+            played = list(filter(None, (self._results[day].get(player_id) for day in days)))
+            best = sorted(played, key=lambda result: (-result[0], result[1]))[:5]
+            rows.append(
+                {
+                    "id": player_id,
+                    "points": sum(points for points, _, _ in best),
+                    "seconds_per_guess": four_digits(median(pace for _, pace, _ in best)),
+                    "played": len(played),
+                    "won": sum(is_won for _, _, is_won in played),
+                    "streak": self._streak(player_id, day) if period == "day" else None,
+                }
+            )
+        rows.sort(key=lambda row: (-row["points"], row["seconds_per_guess"], row["id"]))
+        figures = [pick(row, "points seconds_per_guess") for row in rows]
+        return [
+            row | {"rank": figures.index(pick(row, "points seconds_per_guess")) + 1} for row in rows
+        ]
 
-    return {player_id: sums(games) for player_id, games in counted.items()}
+    def assert_board_adds_up(self, period, day, callers=()):
+        """On each page, and under `me` for each of these callers. Returns the board's rows."""
+        query, wanted = {"period": period, "day": str(day)}, self._rows(period, day)
+        rows = self._api.walk("/leaderboards/daily", limit=3, **query)
+        names = "rank points seconds_per_guess played won streak"
+        assert [(row["player"]["id"], *pick(row, names)) for row in rows] == [
+            pick(row, f"id {names}") for row in wanted
+        ]
+        for caller in callers:
+            own = [row for row in rows if row["player"]["id"] == caller["id"]]
+            board = self._api.board(caller, "daily", limit=1, **query)
+            assert pick(board, "total me") == (len(rows), own[0] if own else None)
+        return rows
 
 
-def assert_daily_board_adds_up(api, period, day):
-    """Returns its rows."""
-    days = [day] if period == "day" else [day + timedelta(n - day.weekday()) for n in range(7)]
-    recount = daily_standings(api, map(str, days))
-    order = sorted(recount, key=lambda id: (-recount[id][0], recount[id][1], id))
-    points = [recount[id][0] for id in order]
-    query = {"period": period, "day": str(day)}
-    rows = api.walk("/leaderboards/daily", limit=5, **query)
-    assert [
-        (row["player"]["id"], *pick(row, "rank points seconds_per_guess played won"))
-        for row in rows
-    ] == [(id, points.index(recount[id][0]) + 1, *recount[id]) for id in order]
-    assert pick(api.board(None, "daily", **query), "total day") == (len(rows), str(days[0]))
-    return rows
+def four_digits(number):
+    return float(f"{number:.4g}")

@@ -16,7 +16,7 @@ from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import execute, secret_of, transaction, wipe
 from tests.support.processes import Server, at_once
-from tests.support.recount import assert_daily_board_adds_up, assert_easy_scores_add_up, skill_from
+from tests.support.recount import DailyRecount, assert_easy_scores_add_up, skill_from
 
 ROUNDS = 15
 LEVELS = ("easy", "medium")
@@ -194,14 +194,16 @@ def test_daily_games_that_end_at_once_leave_the_boards_of_a_recount(api, race, u
     days = {(datetime.now(UTC) + timedelta(hours=hours)).date() for hours in (-11, 13)}
     for _ in range(3):
         wins = []
-        for player in [api.sign_up() for _ in range(5)]:
+        players = [api.sign_up() for _ in range(5)]
+        for player in players:
             for day in days:
                 game = ok(call("POST", "/daily", player, day=str(day))(api), 201)
                 wins.append(move(game, "guesses", player, guess=secret_of(url, game)))
         assert outcomes(race(wins * 2)) == {"ok": 20}
+    recount = DailyRecount(api, days)
     for day in days:
         for period in ("day", "week"):
-            assert len(assert_daily_board_adds_up(api, period, day)) == 15
+            assert len(recount.assert_board_adds_up(period, day, players)) == 15
 
 
 def test_one_name_goes_to_one_player(api, race):

@@ -150,6 +150,12 @@ class Game:
     def finished_at(self) -> datetime | None:
         return self.moved_at if self.is_over else None
 
+    @property
+    def seconds_played(self) -> float:
+        """The time from the start to the last move."""
+        return self.elapsed_seconds(self.moved_at or self.created_at)
+
     def elapsed_seconds(self, now: datetime) -> float:
+        """The time from the start to the end, or to `now` while the game goes on."""
         elapsed = (self.finished_at or now) - self.created_at
         return round(max(elapsed.total_seconds(), 0.0), 2)

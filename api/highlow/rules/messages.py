@@ -14,7 +14,7 @@ def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
         spent = count_of(game.attempts_used, "attempt")
         # A custom game may have been set for a friend, hours before they came to it.
         if game.setup.is_ranked or game.setup.day:
-            spent += f" and {_duration(game.elapsed_seconds(game.created_at))}"
+            spent += f" and {_duration(game.seconds_played)}"
         return f"{repeat}Correct! The number is {guess.number}. You found it in {spent}."
     if guess.result is Result.TOO_HIGH:
         answer = f"Too high: the number is less than {guess.number}."

@@ -1,4 +1,4 @@
-"""Reading a day's game, streaks and standings. The game is started in `play.py`, like any."""
+"""Reading a day's game, streaks and standings. `play.py` starts the game, as it does any other."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -6,33 +6,35 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from highlow.rules.daily import choose_day, daily_setup, longest_streak, open_streak, streak
+from highlow.rules.daily import choose_day, daily_setup
 from highlow.rules.game import Game
 from highlow.rules.scores import Period
 from highlow.rules.setup import Setup
 from highlow.rules.standings import DailyBoard, Standing
+from highlow.rules.streaks import longest_streak, open_streak, streak
 from highlow.services.context import Context
 from highlow.services.identity import find_caller, require_caller
-from highlow.storage import games, standings
-from highlow.storage.boards import DailyPosition, Standings
+from highlow.storage import games, standings, streaks
+from highlow.storage.boards import BoardView, SortKey
 
 
 class Daily(NamedTuple):
-    """A day's setup, and where the caller stands. A guest has only the setup."""
+    """A day's setup, and the caller's game and streaks. A guest has only the setup."""
 
     setup: Setup
     game: Game | None = None
     streak: int | None = None
     longest_streak: int | None = None
     open_streak: int = 0
-    open_games: Sequence[tuple[date, str]] = ()  # Each is a day and its game's id.
+    open_streak_games: Sequence[Game] = ()
 
 
 class DailyStandings(NamedTuple):
-    """A page of a board. A day's also has its players' games and streaks, by their ids."""
+    """A view of a daily board. A day's board also has each player's game and streak, by id."""
 
     board: DailyBoard
-    standings: Standings[Standing]
+    is_final: bool
+    view: BoardView[Standing]
     games: dict[str, Game]
     streaks: dict[str, int]
 
@@ -44,33 +46,41 @@ async def get(context: Context, token: str | None, asked: date | None) -> Daily:
 
     def transaction(connection: Connection) -> Daily:
         player = require_caller(connection, token)
-        results = games.daily_results(connection, player)[player.id]
-        hoped_for, open_days = open_streak(results, day)
-        found = {
-            it.setup.day: it for it in games.find_daily(connection, [player], [day, *open_days])
-        }
-        streaks = streak(results, day), longest_streak(results), hoped_for
-        open_games = [(each, found[each].id) for each in open_days]
-        return Daily(daily_setup(day), found.get(day), *streaks, open_games)
+        results = games.daily_results(connection, player)
+        length, unfinished_days = open_streak(results, day)
+        found = games.find_daily(connection, [player], [day, *unfinished_days])
+        game_by_day = {game.setup.day: game for game in found}
+        return Daily(
+            daily_setup(day),
+            game=game_by_day.get(day),
+            streak=streak(results, day),
+            longest_streak=longest_streak(results),
+            open_streak=length,
+            open_streak_games=[game_by_day[unfinished] for unfinished in unfinished_days],
+        )
 
     return await context.database.read(transaction)
 
 
 async def by_points(
-    context: Context, token: str | None, board: DailyBoard, after: DailyPosition | None, limit: int
+    context: Context, token: str | None, board: DailyBoard, after: SortKey | None, limit: int
 ) -> DailyStandings:
+    # The clock is read before the rows, so that rows which are called final really are.
+    is_final = board.is_final(context.now())
+
     def transaction(connection: Connection) -> DailyStandings:
-        caller, day = find_caller(connection, token), board.first_day
-        found = standings.table.standings(connection, board.key, caller, after and after[1:], limit)
+        caller = find_caller(connection, token)
+        view = standings.table.view(connection, board.key, caller, after, limit)
         if board.period is Period.WEEK:
-            return DailyStandings(board, found, {}, {})
-        shown = [each.item.player for each in (*found.page.items, found.own) if each]
-        played = {
-            it.player.id: it for it in games.find_daily(connection, shown, [day]) if it.player
-        }
-        results = games.daily_results(connection, *shown)
+            return DailyStandings(board, is_final, view, games={}, streaks={})
+        players = [row.item.player for row in (*view.page.items, view.own) if row]
+        days_games = games.find_daily(connection, players, [board.first_day])
         return DailyStandings(
-            board, found, played, {id: streak(results[id], day) for id in results}
+            board,
+            is_final,
+            view,
+            games={game.player.id: game for game in days_games if game.player},
+            streaks=streaks.lengths_on(connection, players, board.first_day),
         )
 
     return await context.database.read(transaction)

@@ -5,15 +5,15 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from highlow.errors import PlayerNotFound
-from highlow.rules.daily import DailyStatistics
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.rules.skill import Skill
+from highlow.rules.streaks import DailyStatistics
 from highlow.services.context import Context
 from highlow.services.identity import could_be_id, find_caller
 from highlow.storage import bests, games, players, records, skills
-from highlow.storage.boards import BoardPosition, Standings
+from highlow.storage.boards import BoardPosition, BoardView
 
 
 async def list_records(context: Context) -> dict[Difficulty, Win]:
@@ -22,9 +22,9 @@ async def list_records(context: Context) -> dict[Difficulty, Win]:
 
 async def by_best_score(
     context: Context, token: str | None, board: Board, after: BoardPosition | None, limit: int
-) -> Standings[Win]:
+) -> BoardView[Win]:
     return await context.database.read(
-        lambda connection: bests.table.standings(
+        lambda connection: bests.table.view(
             connection, board.key, find_caller(connection, token), after, limit
         )
     )
@@ -36,9 +36,9 @@ async def by_skill(
     difficulty: Difficulty,
     after: BoardPosition | None,
     limit: int,
-) -> Standings[Skill]:
+) -> BoardView[Skill]:
     return await context.database.read(
-        lambda connection: skills.table.standings(
+        lambda connection: skills.table.view(
             connection, difficulty.value, find_caller(connection, token), after, limit
         )
     )
@@ -57,14 +57,18 @@ async def statistics(context: Context, player_id: str) -> PlayerStatistics:
         player = players.find(connection, player_id) if could_be_id(player_id) else None
         if player is None:
             raise PlayerNotFound
-        now, results = context.now(), games.daily_results(connection, player)[player.id]
-        boards = [Board(difficulty, Period.ALL, now).key for difficulty in RANKED]
+        now = context.now()
+        all_time = [Board(difficulty, Period.ALL, now).key for difficulty in RANKED]
+        best_wins = bests.table.find(connection, player, all_time)
+        own_skills = skills.table.find(connection, player, RANKED)
+        daily_results = games.daily_results(connection, player)
+        days_played = games.count_played_daily(connection, player)
         return PlayerStatistics(
             player,
-            games.ranked_statistics(connection, player),
-            {it.game.setup.difficulty: it for it in bests.table.find(connection, player, boards)},
-            {it.difficulty: it.skill for it in skills.table.find(connection, player, RANKED)},
-            DailyStatistics.of(results, games.count_played_daily(connection, player), now),
+            ranked=games.ranked_statistics(connection, player),
+            bests={win.game.setup.difficulty: win for win in best_wins},
+            skills={row.difficulty: row.skill for row in own_skills},
+            daily=DailyStatistics.of(daily_results, days_played, now),
         )
 
     return await context.database.read(transaction)

@@ -120,13 +120,11 @@ def existing(connection: Connection, ids: Collection[str]) -> set[str]:
     return set(connection.scalars(_EXISTING, {"ids": list(ids)})) if ids else set()
 
 
-def daily_results(connection: Connection, *owners: Player) -> dict[str, dict[date, Status]]:
-    """How each of these players' daily games stands, by the player's id and the day."""
-    results: dict[str, dict[date, Status]] = {each.id: {} for each in owners}
-    query = select(*games.c["player_id", "day", "status"]).where(games.c.day.is_not(None))
-    for player_id, day, status in connection.execute(query.where(games.c.player_id.in_(results))):
-        results[player_id][day] = Status(status)
-    return results
+def daily_results(connection: Connection, player: Player) -> dict[date, Status]:
+    """The status of each of a player's daily games, by its day."""
+    query = select(games.c.day, games.c.status).filter_by(player_id=player.id)
+    rows = connection.execute(query.where(games.c.day.is_not(None))).all()
+    return {day: Status(status) for day, status in rows}
 
 
 def lock(connection: Connection, ids: Collection[str], *, skip_locked: bool) -> dict[str, Game]:

@@ -104,7 +104,7 @@ games = Table(
 
 # A player's game counts as played from its first move or its ending, if it is ranked or daily.
 PLAYED_RANKED = games.c.points.is_not(None)
-PLAYED_DAILY = and_(*(each.is_not(None) for each in games.c["player_id", "day", "moved_at"]))
+PLAYED_DAILY = and_(*(column.is_not(None) for column in games.c["player_id", "day", "moved_at"]))
 
 # The server's best win at each difficulty, a guest's or a player's.
 records = Table(
@@ -150,6 +150,15 @@ standings = Table(
     Column("played", Integer, nullable=False),
     Column("won", Integer, nullable=False),
     Index("standings_ranked", "board", "shortfall", "seconds_per_guess", "player_id"),
+)
+
+# Each run of days on which a player has won the daily game.
+streaks = Table(
+    "streaks",
+    metadata,
+    Column("player_id", Key, ForeignKey("players.id"), primary_key=True),
+    Column("last_day", Date, primary_key=True),
+    Column("first_day", Date, nullable=False),
 )
 
 # How many players on each board have each score or shortfall.

@@ -4,17 +4,17 @@ import json
 import random
 from base64 import urlsafe_b64encode
 from datetime import UTC, date, datetime, timedelta
+from itertools import cycle
 
 import pytest
-from alembic import command
 
 from highlow.rules.daily import daily_setup
 from highlow.services import upkeep
-from highlow.storage.admin.schema import alembic_config
+from highlow.storage import tables
 from highlow.storage.engine.urls import parse_url
 from tests.support.api import bearer, middle, ok, pick, refused
-from tests.support.backstage import execute, transaction
-from tests.support.recount import assert_daily_board_adds_up
+from tests.support.backstage import execute, run_migration, transaction
+from tests.support.recount import DailyRecount
 
 MONDAY = date(2026, 12, 28)  # Its range is 650 to 680, in five attempts.
 ZONES = (-10, -8, -5, -3, 0, 1, 2, 5.5, 8, 9, 12, 13)
@@ -33,6 +33,10 @@ def board(api, player=None, **query):
     return api.board(player, "daily", **query)
 
 
+def points_of(api, game):
+    return ok(api.get(f"/games/{game['id']}/review"))["points"]
+
+
 def test_play_ranks_and_neither_luck_nor_the_time_of_day_does(api, world):
     plays = {
         "Slow": (20, [665, 657, 653, 655]),
@@ -45,13 +49,15 @@ def test_play_ranks_and_neither_luck_nor_the_time_of_day_does(api, world):
         game = start(api, player := api.sign_up(name))
         world.wait(seconds=seconds)
         api.play(game, guesses, player)
-    api.halve(start(api, None))
+    guests_game = api.halve(start(api, None))["game"]
+    assert points_of(api, guests_game) == 100
+    assert points_of(api, api.play(api.start(secret=1), [1])["game"]) is None
     ok(api.move(start(api, quitter := api.sign_up()), "give-up", quitter))
     start(api, api.sign_up())
     found = board(api, player, limit=4)
     assert [(it["player"]["name"], *pick(it, "rank points streak")) for it in found["items"]] == [
         ("Quick", 1, 100, 1),
-        ("Slow", 1, 100, 1),
+        ("Slow", 2, 100, 1),
         ("Slipped", 3, 87, 1),
         ("Lucky", 4, 50, 1),
     ]
@@ -89,74 +95,150 @@ def test_a_game_that_ends_once_its_day_has_closed_saves_a_streak_and_is_on_no_bo
         assert [row["player"]["id"] for row in rows] == [sam["id"]]
 
 
-def play_a_fortnight(api, world):
+def win_at_pace(api, world, player, day, pace):
+    """Earn 100 points with one guess, which takes this many seconds."""
+    numbers = daily_setup(day).numbers
+    world.now = datetime.fromisoformat(f"{day}T12:00Z")
+    world.secret = numbers[len(numbers) // 2]
+    game = start(api, player, day)
+    world.wait(seconds=pace)
+    return api.play(game, [world.secret], player)["game"]
+
+
+def test_a_week_counts_the_best_five_days_at_their_median_pace(api, world):
+    weeks = {"Working days": [4, 4, 300, 4, 4], "Every day": [6] * 7, "Missed one": [2, 50, 4, 3]}
+    for name, paces in weeks.items():
+        player = api.sign_up(name)
+        for offset, pace in enumerate(paces):
+            win_at_pace(api, world, player, MONDAY + timedelta(offset), pace)
+    rows = board(api, period="week", day=MONDAY)["items"]
+    assert [
+        (row["player"]["name"], *pick(row, "rank points seconds_per_guess won")) for row in rows
+    ] == [
+        ("Working days", 1, 500, 4, 5),
+        ("Every day", 2, 500, 6, 7),
+        ("Missed one", 3, 400, 3.5, 4),
+    ]
+
+
+def test_only_equal_points_at_an_equal_pace_share_a_rank_wherever_a_page_begins(api, world):
+    players = [api.sign_up() for _ in range(7)]
+    for player, pace in zip(players, [1, 2, 2, 2, 3, 3, 4], strict=True):
+        win_at_pace(api, world, player, MONDAY, pace)
+    ranks = [1, 2, 2, 2, 5, 5, 7]
+    for limit in (1, 2, 3, 7):
+        assert [row["rank"] for row in api.walk("/leaderboards/daily", limit=limit)] == ranks
+    assert [board(api, player, limit=1)["me"]["rank"] for player in players] == ranks
+
+
+@pytest.mark.parametrize(("period", "closes"), [("day", "2026-12-29"), ("week", "2027-01-04")])
+def test_a_board_is_final_a_minute_after_it_closes(sqlite_api, world, period, closes):
+    world.now = datetime.fromisoformat(f"{closes}T12:00:59.999999Z")
+    assert board(sqlite_api, period=period, day=MONDAY)["final"] is False
+    world.wait(microseconds=1)
+    assert board(sqlite_api, period=period, day=MONDAY)["final"] is True
+
+
+def test_an_old_board_shows_the_streak_of_its_own_day(sqlite_api, world):
+    sam, days = sqlite_api.sign_up(), [MONDAY + timedelta(offset) for offset in range(3)]
+    for day in days:
+        win_at_pace(sqlite_api, world, sam, day, 1)
+    assert [board(sqlite_api, sam, day=day)["me"]["streak"] for day in days] == [1, 2, 3]
+
+
+def play_three_weeks(api, world):
     """Twelve players, each at nine in their own morning. Some slip, lose, miss or finish late."""
-    dice, players, left = random.Random(31), [api.sign_up() for _ in ZONES], []
-    days = [MONDAY + timedelta(each) for each in range(14)]
+    dice, players, unfinished = random.Random(31), [api.sign_up() for _ in ZONES], []
+    days = [MONDAY + timedelta(offset) for offset in range(21)]
+    moods = ["halves"] * 5 + ["slips", "guesses", "leaves", "quits", "away"]
     for day in days:
         for zone, player in zip(ZONES[::-1], players, strict=True):
             world.now = datetime.fromisoformat(f"{day}T09:00Z") - timedelta(hours=zone)
-            mood = dice.choice(["halves", "halves", "slips", "guesses", "leaves", "quits", "away"])
-            if mood == "away":
+            mood, has_weekends_off = dice.choice(moods), player in players[::2]
+            if mood == "away" or (has_weekends_off and day.weekday() >= 5):
                 continue
-            world.secret = dice.choice(daily_setup(day).numbers)
+            numbers = daily_setup(day).numbers
+            # Halving finds these in one or two guesses, which keeps the test short.
+            world.secret = numbers[len(numbers) // dice.choice([2, 4])]
             game = start(api, player, day)
-            world.wait(seconds=dice.uniform(1, 90))
+            world.wait(seconds=dice.choice([4, 8, dice.uniform(1, 90)]))  # Some paces are equal.
             if mood == "quits":
                 ok(api.move(game, "give-up", player))
             elif mood == "leaves":
-                left.append((game, world.secret, player))
+                unfinished.append((game, world.secret, player))
+            elif mood == "guesses":
+                api.play(game, numbers[: game["max_attempts"]], player)
+            elif mood == "slips":
+                api.play(game, [middle(game) + 1, world.secret], player)
             else:
-                wild = {"halves": 0, "slips": 1, "guesses": game["max_attempts"]}[mood]
-                numbers = dice.sample(daily_setup(day).numbers, wild)
-                for turn in range(game["max_attempts"]):
-                    number = numbers[turn] if turn < wild else middle(game)
-                    number = world.secret if mood == "halves" and turn == 2 else number
-                    if (game := api.play(game, [number], player)["game"])["finished_at"]:
-                        break
-            if left and dice.random() < 0.1:
-                game, secret, owner = left.pop(dice.randrange(len(left)))
+                api.halve(game, player)
+            if unfinished and dice.random() < 0.1:
+                game, secret, owner = unfinished.pop(dice.randrange(len(unfinished)))
                 api.play(game, [secret], owner)
     return players, days
 
 
-def test_every_board_of_a_fortnight_equals_a_recount_and_what_the_migration_makes(
+def test_every_board_of_three_weeks_equals_a_recount_and_what_the_migrations_make(
     api, world, database_url
 ):
     def stored():
-        return [
-            sorted(execute(database_url, f"SELECT {' || '.join(columns)} FROM {table}"))
-            for table, columns in (
-                (
-                    "standings",
-                    ["board", "player_id", "shortfall", "seconds_per_guess", "played", "won"],
-                ),
-                ("tallies WHERE players > 0", ["board", "score", "players"]),
-            )
-        ]
+        with transaction(database_url) as connection:
+            counted = tables.tallies.select().where(tables.tallies.c.players > 0)
+            queries = (tables.standings.select(), tables.streaks.select(), counted)
+            return [sorted(connection.execute(query).all()) for query in queries]
 
-    url, (players, days) = parse_url(database_url), play_a_fortnight(api, world)
+    url, (players, days) = parse_url(database_url), play_three_weeks(api, world)
     ok(api.delete("/players/me", headers=bearer(players[0])), 204)
     upkeep.remove_player(url, players[1]["name"], with_games=True)
     for day in days[2::4]:
         upkeep.remove_game(url, board(api, day=day)["items"][0]["game_id"])
     upkeep.prune(url, timedelta(), lambda: world.now)
-    rows = [row for day in days for row in assert_daily_board_adds_up(api, "day", day)]
-    assert (len(rows) > 60, {row["won"] for row in rows}) == (True, {0, 1})
+
+    recount, players, rows = DailyRecount(api, days), players[2:], []
+    for day, caller in zip(days, cycle(players)):
+        rows += recount.assert_board_adds_up("day", day, [caller])
+    assert (len(rows) > 100, {row["won"] for row in rows}) == (True, {0, 1})
     for day in days[3::7]:
-        assert len(assert_daily_board_adds_up(api, "week", day)) == 10
-    for player in players[2:]:
+        assert len(recount.assert_board_adds_up("week", day, players)) == 10
+    for player in players:
         if me := board(api, player, day=days[-1])["me"]:
             own = ok(api.get("/daily", params={"day": days[-1]}, headers=bearer(player)))
             assert pick(me, "streak game_id") == (own["streak"], own["game"]["id"])
 
     kept_up = stored()
+    for statement in ("DROP TABLE standings", "DROP TABLE streaks", "DELETE FROM tallies"):
+        execute(database_url, statement)
+    with transaction(database_url) as connection:
+        run_migration(connection, "0006")
+        run_migration(connection, "0008")
+        run_migration(connection, "0009", now=datetime(2026, 12, 28, 13, tzinfo=UTC))
+    assert stored() == kept_up
+
+
+def test_an_upgrade_recounts_only_the_open_weeks(api, world, database_url):
+    def week(monday):
+        return pick(board(api, sam, period="week", day=monday)["me"], "points seconds_per_guess")
+
+    sam, next_monday = api.sign_up(), MONDAY + timedelta(7)
+    left_unfinished, secret = start(api, sam), world.secret
+    for offset, pace in enumerate([1, 2, 3, 4, 5, 9, 1, 2, 3, 4, 5, 9, 11], 1):
+        win_at_pace(api, world, sam, MONDAY + timedelta(offset), pace)
     for statement in ("DROP TABLE standings", "DELETE FROM tallies"):
         execute(database_url, statement)
     with transaction(database_url) as connection:
-        command.stamp(alembic_config(connection), "0005")
-        command.upgrade(alembic_config(connection), "0006")
-    assert stored() == kept_up
+        run_migration(connection, "0006")  # This is how release 1.4 added a week up.
+    assert [week(MONDAY), week(next_monday)] == [(600, 4), (700, 5)]
+
+    with transaction(database_url) as connection:
+        run_migration(connection, "0009", now=datetime(2027, 1, 4, 12, 1, tzinfo=UTC))
+    assert [week(MONDAY), week(next_monday)] == [(600, 4), (500, 3)]
+    api.play(left_unfinished, [secret], sam)
+    assert week(MONDAY) == (600, 4)
+
+    with transaction(database_url) as connection:
+        run_migration(connection, "0009", now=datetime(2027, 1, 4, 12, 0, 59, tzinfo=UTC))
+    assert week(MONDAY) == (500, 3)
+    assert board(api, period="week", day=MONDAY)["total"] == 1
 
 
 def test_a_cursor_keeps_the_day_of_its_first_page(api, world):

@@ -7,15 +7,16 @@ from datetime import UTC, datetime, timedelta
 from pydantic import BaseModel
 
 from highlow.rules import skill, standings
-from highlow.rules.daily import DailyStatistics, daily_setup
+from highlow.rules.daily import daily_setup
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Board, Honours, Period, Statistics, Win
 from highlow.rules.setup import RANKED, Difficulty
+from highlow.rules.streaks import DailyStatistics
 from highlow.services.context import Outcome
 from highlow.services.daily import Daily, DailyStandings
 from highlow.services.scores import PlayerStatistics
-from highlow.storage.boards import Ranked, Standings
+from highlow.storage.boards import BoardView, Ranked
 from highlow.storage.games import Page
 from highlow.web.routes.health import Health
 from highlow.web.schemas import daily, games, players, scores
@@ -47,8 +48,8 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
         _SAM, _EASY, skill.skill(filter(None, [skill.points(_WON)])), win.finished_at
     )
     ranked = dict.fromkeys(RANKED, Statistics({})) | {_EASY: Statistics({("won", win.score): 1})}
-    skills = Standings(Page([Ranked(1, standing)], None), Ranked(1, standing), 1)
-    wins = Standings(Page([Ranked(1, win)], None), Ranked(1, win), 1)
+    skills = BoardView(Page([Ranked(1, standing)], None), Ranked(1, standing), 1)
+    wins = BoardView(Page([Ranked(1, win)], None), Ranked(1, win), 1)
     page, robin = games.GamePage.of([_WON], None, _at(25)), replace(_SAM, name="Robin")
 
     def with_token(seed: str) -> BaseModel:
@@ -61,12 +62,12 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
 
     def daily_board(period: Period, played: dict[str, Game]) -> BaseModel:
         rows = [Ranked(1, it) for it in [standings.standing(_SAM, [_DAILY_WON])] if it]
-        board = standings.DailyBoard.holding(_at(0).date(), period)
-        page, streaks = Standings(Page(rows, None), rows[0], 1), dict.fromkeys(played, 1)
-        return daily.DailyLeaderboard.of(DailyStandings(board, page, played, streaks), None)
+        board = standings.DailyBoard.containing(_at(0).date(), period)
+        page, streaks = BoardView(Page(rows, None), rows[0], 1), dict.fromkeys(played, 1)
+        return daily.DailyLeaderboard.of(DailyStandings(board, False, page, played, streaks), None)
 
     daily_page = games.GamePage.of([_DAILY_WON], None, _at(35))
-    unfinished = Daily(daily_setup(_at(86_400).date()), None, 0, 0, 1, [(_at(0).date(), _DAILY.id)])
+    unfinished = Daily(daily_setup(_at(86_400).date()), None, 0, 0, 1, [_DAILY])
     hinted = games.HintResult.of_outcome(Outcome(_HINTED, True, plain), None, _at(15))
     return {
         "create_player": {"signed_up": with_token("first")},

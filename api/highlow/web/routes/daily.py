@@ -56,13 +56,17 @@ async def start_daily_game(
 async def get_daily_leaderboard(
     query: Annotated[DailyBoardQuery, Query()], token: Token, context: AppContext
 ) -> DailyLeaderboard:
-    """Ranks by play, not by luck: halving earns 100 in any number of attempts. A player's game
-    counts if it is won or lost before its day is over in every time zone."""
+    """Ranks players by points, and those with equal points by pace. Halving earns 100 a day, in
+    any number of attempts, and a week counts a player's best five days. A game counts if it is
+    won or lost before its day is over in every time zone."""
     cursors = Cursors(DailyPosition, "daily", query.period, query.day)
     after = cursors.read(query.cursor)
     # A cursor names the day of its first page, so a walk survives midnight.
     day = after.day if after else query.day or context.now().date()
-    board = DailyBoard.holding(day, query.period)
-    found = await daily.by_points(context, token, board, after, query.limit)
-    end = found.standings.page.next
-    return DailyLeaderboard.of(found, cursors.write(end and (day, *end)))
+    board = DailyBoard.containing(day, query.period)
+    found = await daily.by_points(
+        context, token, board, after.sort_key if after else None, query.limit
+    )
+    next_key = found.view.page.next
+    next_position = DailyPosition(day, *next_key) if next_key else None
+    return DailyLeaderboard.of(found, cursors.write(next_position))

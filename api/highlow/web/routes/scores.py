@@ -57,8 +57,8 @@ async def get_skill_leaderboard(
     is your own row."""
     cursors = Cursors(BoardPosition, "skill", difficulty)
     after = cursors.read(query.cursor)
-    standings = await scores.by_skill(context, token, difficulty, after, query.limit)
-    return SkillLeaderboard.of(difficulty, standings, cursors.write(standings.page.next))
+    view = await scores.by_skill(context, token, difficulty, after, query.limit)
+    return SkillLeaderboard.of(difficulty, view, cursors.write(view.page.next))
 
 
 @router.get(
@@ -77,8 +77,8 @@ async def get_leaderboard(
     after = cursors.read(query.cursor)
     # A cursor names a win on the board of its first page, so a walk survives midnight.
     board = Board(difficulty, query.period, after.time if after else context.now())
-    standings = await scores.by_best_score(context, token, board, after, query.limit)
-    return Leaderboard.of(board, standings, cursors.write(standings.page.next))
+    view = await scores.by_best_score(context, token, board, after, query.limit)
+    return Leaderboard.of(board, view, cursors.write(view.page.next))
 
 
 @router.get(

@@ -45,7 +45,7 @@ class Daily(BaseModel):
 
     @classmethod
     def of(cls, found: daily.Daily, now: datetime) -> Self:
-        games = [OpenGame(id=id, day=day) for day, id in found.open_games]
+        games = [OpenGame(id=game.id, **asdict(game.setup)) for game in found.open_streak_games]
         return cls(
             **asdict(found.setup),
             game=Game.of(found.game, now) if found.game else None,
@@ -58,12 +58,20 @@ class Daily(BaseModel):
 class RankedDaily(BaseModel):
     """A player's day or week. On a week's board, the last three fields are `null`."""
 
-    rank: int = Field(description="Equal points share a rank: 1, 1, 3.")
-    points: int = Field(description="A day gives up to 50 by its accuracy, and 50 for a win.")
+    rank: int = Field(
+        description="By `points`, then by `seconds_per_guess`. Equals in both share a rank."
+    )
+    points: int = Field(
+        description="A day earns up to 50 for accuracy, and 50 for a win. "
+        "A week adds up the best five days."
+    )
     player: Player
     played: int
     won: int
-    seconds_per_guess: float = Field(description="Of equal points, the lower is listed first.")
+    seconds_per_guess: float = Field(
+        description="The pace, which breaks a tie: lower is better. "
+        "A week has the median of its best five days."
+    )
     game_id: str | None
     share: str | None
     streak: int | None = Field(description="As GET /daily gives it to that player for this day.")
@@ -90,7 +98,10 @@ class DailyLeaderboard(BaseModel):
 
     period: Annotated[Period, only(PERIODS)]
     day: date = Field(description="The board's first day.")
-    ends_at: Time = Field(description="From then on it is final, and only a removal changes it.")
+    ends_at: Time = Field(description="A game must end before this time to count.")
+    final: bool = Field(
+        description="True from a minute after `ends_at`. Then only a removal can change the board."
+    )
     total: int = Field(description="The players on all pages.")
     items: list[RankedDaily]
     next_cursor: str | None = Field(description="`null` on the last page.")
@@ -102,6 +113,7 @@ class DailyLeaderboard(BaseModel):
             period=found.board.period,
             day=found.board.first_day,
             ends_at=found.board.ends_at,
+            final=found.is_final,
             next_cursor=next_cursor,
-            **list_fields(found.standings, lambda each: RankedDaily.of(each, found)),
+            **list_fields(found.view, lambda row: RankedDaily.of(row, found)),
         )

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from highlow.rules import clues, messages, odds
+from highlow.rules import clues, messages, odds, standings
 from highlow.rules import game as rules
 from highlow.rules.daily import share_text
 from highlow.rules.review import Grade, GradedGuess, accuracy, review
@@ -208,6 +208,10 @@ class ReviewedGuess(BaseModel):
 
 class Review(BaseModel):
     share: str | None = Field(description="A daily game's result to pass on; `null` for others.")
+    points: int | None = Field(
+        description="What a daily game earns. It is `null` for any other game, and for one that "
+        "was given up or that ended after its day had closed."
+    )
     game_id: str
     accuracy: Rounded | None = Field(description="The share graded `best`; `null` with no guess.")
     moves: list[ReviewedGuess]
@@ -222,4 +226,5 @@ class Review(BaseModel):
             accuracy=None if best is None else float(best),
             moves=moves,
             share=share_text(game),
+            points=standings.points(game),
         )

@@ -195,6 +195,6 @@ class LeaderboardQuery(PageQuery):
 
 class DailyBoardQuery(PageQuery):
     period: Annotated[Period, one_of(PERIODS), only(PERIODS)] = Field(
-        Period.DAY, description="That day's game, or the sum of its ISO week."
+        Period.DAY, description="The board of that day, or of the ISO week that contains it."
     )
     day: Day | None = Field(None, description="Any date, as YYYY-MM-DD. By default today in UTC.")

@@ -9,7 +9,7 @@ from highlow.rules.scores import Board, Period, Win
 from highlow.rules.setup import RANKED, Difficulty
 from highlow.rules.skill import Skill
 from highlow.services.scores import PlayerStatistics
-from highlow.storage.boards import Ranked, Standings
+from highlow.storage.boards import BoardView, Ranked
 from highlow.storage.games import Item
 from highlow.web.schemas.players import Player, Time
 from highlow.web.schemas.requests import RankedDifficulty
@@ -58,11 +58,9 @@ class BestScores(BaseModel):
         return cls(items=[BestScore(difficulty=each, best=best.get(each)) for each in RANKED])
 
 
-def list_fields(
-    standings: Standings[Item], row: Callable[[Ranked[Item]], BaseModel]
-) -> dict[str, Any]:
+def list_fields(view: BoardView[Item], row: Callable[[Ranked[Item]], BaseModel]) -> dict[str, Any]:
     """The fields that every kind of leaderboard has."""
-    page, own, total = standings
+    page, own, total = view
     return {"total": total, "items": [row(each) for each in page.items], "me": own and row(own)}
 
 
@@ -82,13 +80,13 @@ class Leaderboard(BaseModel):
     me: RankedScore | None
 
     @classmethod
-    def of(cls, board: Board, standings: Standings[Win], next_cursor: str | None) -> Self:
+    def of(cls, board: Board, view: BoardView[Win], next_cursor: str | None) -> Self:
         return cls(
             difficulty=board.difficulty,
             period=board.period,
             ends_at=board.ends_at,
             next_cursor=next_cursor,
-            **list_fields(standings, lambda each: RankedScore.of(each.item, rank=each.rank)),
+            **list_fields(view, lambda each: RankedScore.of(each.item, rank=each.rank)),
         )
 
 
@@ -114,10 +112,8 @@ class SkillLeaderboard(BaseModel):
     me: RankedSkill | None
 
     @classmethod
-    def of(
-        cls, difficulty: Difficulty, standings: Standings[Skill], next_cursor: str | None
-    ) -> Self:
-        fields = list_fields(standings, RankedSkill.of)
+    def of(cls, difficulty: Difficulty, view: BoardView[Skill], next_cursor: str | None) -> Self:
+        fields = list_fields(view, RankedSkill.of)
         return cls(difficulty=difficulty, next_cursor=next_cursor, **fields)
 
 
