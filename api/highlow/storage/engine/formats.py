@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from highlow.errors import StorageUnavailable
 
-FORMAT = "0008"  # This is the id of the newest migration.
+FORMAT = "0009"  # This is the id of the newest migration.
 
 
 class UnknownFormat(StorageUnavailable):
