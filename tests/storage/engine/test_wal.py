@@ -1,23 +1,24 @@
-"""The file is whole by itself, and its WAL keeps to its limit, whoever reads or writes."""
+"""The file is complete by itself, and its WAL keeps to its limit, whoever reads or writes."""
 
 import shutil
 import signal
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from datetime import timedelta
-from itertools import cycle
-from threading import Event
-from unittest.mock import MagicMock, Mock
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from highlow.services import upkeep
 from highlow.storage.admin.schema import migrate
-from highlow.storage.engine import connections
-from highlow.storage.engine.connections import REQUEST_TIMEOUTS, open_checkpointer, open_engine
+from highlow.storage.engine import wal
+from highlow.storage.engine.connections import REQUEST_TIMEOUTS, open_engine
 from highlow.storage.engine.urls import parse_url
-from highlow.storage.engine.wal import MAX_WAL_BYTES, Wal
+from highlow.storage.engine.wal import MAX_WAL_BYTES
 from tests.support import host
 from tests.support.backstage import clone_game
 from tests.support.processes import HIGHLOW, Server, wait_for
@@ -70,87 +71,110 @@ def test_a_quiet_file_is_whole_however_its_host_ends(sqlite_url, file):
     assert games_in_a_copy_of(file) == ids
 
 
-def test_the_wal_is_emptied_while_reads_overlap_and_writes_go_on(sqlite_api, file):
-    def read_without_a_pause():
-        with connect(file) as one, connect(file) as other:
-            for newer, older in cycle([(one, other), (other, one)]):
-                begin_reading(newer)
-                older.rollback()
-                if done.wait(0.03):
-                    return
-
-    def write_and_see_it_shrink():
-        writer.execute(FILL, [20_000])
-        sizes.append(file.with_name("highlow.db-wal").stat().st_size)
-        return sizes[-1] < max(sizes)
-
-    sizes, done = [], Event()
-    with ThreadPoolExecutor() as pool, connect(file) as writer:
-        writer.execute("PRAGMA wal_autocheckpoint = 0")
-        reading = pool.submit(read_without_a_pause)
-        try:
-            wait_for(write_and_see_it_shrink)
-        finally:
-            done.set()
-    reading.result()
-    assert max(sizes) < 2 * MAX_WAL_BYTES
+@pytest.fixture
+def clock(monkeypatch):
+    """The checkpoints' clock, which is the real one until a test skips ahead."""
+    clock = SimpleNamespace(skipped=0, monotonic=lambda: time.monotonic() + clock.skipped)
+    monkeypatch.setattr(wal, "time", clock)
+    return clock
 
 
-def test_a_long_reader_is_waited_for_only_while_there_is_progress(sqlite_url, file):
-    def checkpoint():
-        writer.execute(FILL, [10])
-        wal.checkpoint(driver, engine)
-        return steps.pop()
+@pytest.fixture
+def keeper(sqlite_url, file):
+    """An app's writes and its looks at the WAL, each at the moment that a test chooses."""
 
-    def note(statement):
-        with connect(file) as rival:
-            rival.execute("PRAGMA busy_timeout = 0")
-            try:
-                rival.execute("BEGIN IMMEDIATE")
-            except sqlite3.OperationalError:
-                statement += " under the write lock"
-        steps.append(statement.removeprefix("PRAGMA wal_checkpoint"))
+    def write(size=10):
+        with engine.begin() as connection:
+            connection.exec_driver_sql(FILL, (size,))
 
-    engine, wal, steps = (
-        open_engine(parse_url(sqlite_url), REQUEST_TIMEOUTS, writes=True),
-        Wal(file),
-        [],
-    )
-    with (
-        connect(file) as reader,
-        connect(file) as writer,
-        closing(open_checkpointer(file)) as driver,
-    ):
-        driver.set_trace_callback(note)
-        writer.execute(FILL, [10])
-        begin_reading(reader)
-        passive = "(PASSIVE) under the write lock"
-        assert [checkpoint() for _ in range(4)] == ["(TRUNCATE)", "(TRUNCATE)", passive, passive]
-        reader.rollback()
-        assert [checkpoint() for _ in range(2)] == [passive, "(TRUNCATE)"]
-        assert wal.path.stat().st_size == 0
+    engine = open_engine(parse_url(sqlite_url), REQUEST_TIMEOUTS, writes=True)
+    with closing(wal.Checkpointer(file, engine)) as checkpointer:
+        yield SimpleNamespace(write=write, look=checkpointer.look)
     engine.dispose()
 
 
-def test_neither_a_rival_checkpoint_nor_a_new_step_makes_a_command_wait_again(
-    sqlite_url, file, monkeypatch
-):
-    def open_and_trace(file):
-        driver = open_checkpointer(file)
-        driver.set_trace_callback(statements.append)
-        return driver
+def wal_size(file):
+    return file.with_name("highlow.db-wal").stat().st_size
 
-    statements, url = [], parse_url(sqlite_url)
-    monkeypatch.setattr(connections, "open_checkpointer", open_and_trace)
-    with connect(file) as reader:
-        begin_reading(reader)
-        for step in range(4):
-            with connections.transaction(url, writes=True) as connection:
-                connection.exec_driver_sql(FILL, (10,))
-            if step == 1:  # This is SQLite's answer while another connection checkpoints.
-                refused = Mock(**{"execute.return_value.fetchone.return_value": (1, -1, -1)})
-                connections._wal_of(file).checkpoint(refused, MagicMock())
-    assert ["PASSIVE" in each for each in statements] == [False, True, True, True]
+
+def rows_in_a_copy_of(file):
+    with connect(shutil.copy(file, file.with_name("copy.db"))) as copy:
+        return copy.execute("SELECT count(*) FROM tallies").fetchone()[0]
+
+
+def test_steady_commits_reach_the_file_every_two_seconds(file, keeper, clock):
+    copied = []
+    for clock.skipped in (0, 0, 2):
+        keeper.write()
+        keeper.look()
+        copied.append(rows_in_a_copy_of(file))
+    assert copied == [1, 1, 3]
+
+
+def test_a_checkpoint_waits_for_a_reader_only_past_the_limit_and_not_again_soon(
+    sqlite_url, file, clock, monkeypatch, request
+):
+    def waits_for_the_reader():
+        """A look that waits does so until the reader leaves, since the test's limit is long."""
+        keeper.write()
+        with ThreadPoolExecutor() as pool, connect(file) as reader:
+            begin_reading(reader)
+            keeper.write()
+            look = pool.submit(keeper.look)
+            has_waited = not wait([look], timeout=1).done
+            reader.rollback()
+            look.result()
+        return has_waited
+
+    monkeypatch.setattr(wal, "_WAIT_SECONDS", 60)
+    keeper = request.getfixturevalue("keeper")
+    assert not waits_for_the_reader()
+    keeper.write(MAX_WAL_BYTES // 2)  # The row and its index entry each have this size.
+    assert waits_for_the_reader()
+    keeper.write()
+    assert wal_size(file) == MAX_WAL_BYTES  # It has started over, and reuses its space.
+    keeper.write(MAX_WAL_BYTES // 2)
+    assert not waits_for_the_reader()
+    clock.skipped += 600
+    assert waits_for_the_reader()
+
+
+def test_once_the_readers_have_gone_the_wal_is_emptied_and_the_app_takes_no_lock(file, keeper):
+    with connect(file) as other:
+        begin_reading(other)
+        keeper.write(MAX_WAL_BYTES)
+        for _ in range(3):
+            keeper.look()
+        assert wal_size(file) > MAX_WAL_BYTES
+        other.rollback()
+        keeper.look()
+        assert (wal_size(file), rows_in_a_copy_of(file)) == (0, 1)
+        index = file.with_name("highlow.db-shm")  # Emptying the WAL again would rewrite it.
+        before = subprocess.check_output(["cat", index])  # Closing it here would drop our locks.
+        keeper.look()
+        keeper.look()
+        assert subprocess.check_output(["cat", index]) == before
+
+
+def test_no_checkpoint_copies_while_another_process_may_commit(file, keeper):
+    keeper.write()
+    with connect(file) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for _ in ("busy", "quiet"):
+            keeper.look()
+        other.rollback()
+    assert rows_in_a_copy_of(file) == 0
+
+
+def test_checkpoints_go_on_after_a_bug(sqlite_api, file, monkeypatch, caplog):
+    with monkeypatch.context() as patch:
+        patch.setattr(wal.Checkpointer, "look", Mock(side_effect=ZeroDivisionError))
+        sqlite_api.start()
+        wait_for(lambda: wal.Checkpointer.look.call_count > 2)
+    sqlite_api.start()
+    wait_for(lambda: wal_size(file) == 0)
+    assert "ZeroDivisionError" in caplog.text
+    assert caplog.text.count(f"A checkpoint of {file} failed") == 1
 
 
 def test_a_command_checkpoints_what_it_writes(sqlite_url, file):
@@ -159,4 +183,4 @@ def test_a_command_checkpoints_what_it_writes(sqlite_url, file):
     with connect(file) as idle:
         idle.execute("SELECT * FROM players").fetchall()
         assert upkeep.prune(parse_url(sqlite_url), timedelta()) == (1201, 0)
-        assert file.with_name("highlow.db-wal").stat().st_size == 0
+        assert wal_size(file) == 0

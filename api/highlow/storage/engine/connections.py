@@ -4,9 +4,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from functools import cache
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
@@ -17,7 +15,7 @@ from highlow.errors import StorageUnavailable
 from highlow.storage.engine.formats import require_known_format
 from highlow.storage.engine.locks import Lock
 from highlow.storage.engine.urls import sqlite_path
-from highlow.storage.engine.wal import WAIT_FOR_READERS_SECONDS, Wal
+from highlow.storage.engine.wal import MAX_WAL_BYTES, empty_wal
 
 
 class Timeouts(NamedTuple):
@@ -35,10 +33,17 @@ COMMAND_TIMEOUTS = Timeouts(lock=60, statement=3600, transaction=86_400)
 
 # These mean that the file is locked, damaged or out of reach. Any other error is a bug.
 _SQLITE_OUTAGES = {
-    *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL),
-    *(sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB),
-    *(sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY),
-    *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM),
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOMEM,
 }
 _POSTGRES_READ_ONLY, _POSTGRES_LOCK_TIMEOUT = "25006", "55P03"
 _TOO_MANY_CONNECTIONS = re.compile("too many (connections|clients)|connection slots")
@@ -57,8 +62,6 @@ _TRANSACTION_TIMEOUT = (
 # A migration takes this lock exclusively. So it waits for the writes that have begun, and later
 # writes wait for it, and then find its new format.
 _KEEP_MIGRATIONS_OUT = f"SELECT pg_advisory_xact_lock_shared({Lock.SCHEMA.value})"
-
-_wal_of = cache(Wal)  # Each step of a command must know if a reader held the last one's WAL back.
 
 
 class ConnectionLost(StorageUnavailable):
@@ -106,23 +109,18 @@ def transaction(
         with engine.begin() as connection:
             yield connection
         if writes and (file := sqlite_path(url)):
-            with closing(open_checkpointer(file)) as driver:
-                _wal_of(file).checkpoint(driver, engine)
+            empty_wal(file, engine)
     finally:
         engine.dispose()
-
-
-def open_checkpointer(file: Path) -> sqlite3.Connection:
-    driver = sqlite3.connect(file, WAIT_FOR_READERS_SECONDS, check_same_thread=False)
-    driver.execute("PRAGMA fullfsync = ON")
-    return driver
 
 
 def _set_pragmas(driver: sqlite3.Connection, _record: object) -> None:
     driver.execute("PRAGMA synchronous = FULL")  # A lower level may lose commits in a power cut.
     driver.execute("PRAGMA fullfsync = ON")  # Without it, macOS leaves them in the drive's cache.
     driver.execute("PRAGMA foreign_keys = ON")
-    driver.execute("PRAGMA wal_autocheckpoint = 0")  # `Wal` says why.
+    driver.execute("PRAGMA wal_autocheckpoint = 0")  # `wal.py` does the checkpoints.
+    # When the WAL starts over it shrinks to its limit, so its size shows when it passes that again.
+    driver.execute(f"PRAGMA journal_size_limit = {MAX_WAL_BYTES}")
 
 
 def _sqlite(url: URL, timeouts: Timeouts, writes: bool, options: Any) -> tuple[Engine, str]:

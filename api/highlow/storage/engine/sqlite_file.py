@@ -1,4 +1,4 @@
-"""The file under a SQLite database: who has it open, keeping it whole, and its loss."""
+"""The file under a SQLite database: who has it open, its checkpoints, and noticing its loss."""
 
 import logging
 import os
@@ -11,16 +11,13 @@ from threading import Event, Thread, current_thread
 from sqlalchemy import Engine
 
 from highlow.errors import CommandError, StorageUnavailable
-from highlow.storage.engine.connections import open_checkpointer
-from highlow.storage.engine.wal import Wal
+from highlow.storage.engine.wal import LOOK_EVERY_SECONDS, Checkpointer
 
 logger = logging.getLogger("highlow")
 
-_LOOK_EVERY_SECONDS = 0.25
-
 
 class Claim(Enum):
-    """A hold on a database, as one of SQLite's own locks on an empty file beside it."""
+    """A hold on a database. Each value is the SQL that locks an empty SQLite file beside it."""
 
     APP = "BEGIN; SELECT * FROM sqlite_master"  # Any number of apps may have it open.
     SERVER = "BEGIN IMMEDIATE"  # Only one of them may be `highlow serve`.
@@ -49,24 +46,22 @@ def claim(file: Path, kind: Claim) -> sqlite3.Connection:
 def require_writable(file: Path) -> None:
     """SQLite opens a read-only file without complaint, and grants every claim on one."""
     file = file.resolve()
-    ends = ("", "-wal", "-shm", ".apps.lock")
-    for each in (file.parent, *(Path(f"{file}{end}") for end in ends)):
-        if each.exists() and not os.access(each, os.W_OK):
-            raise CommandError(f"{each} is read-only. Let this user write it: use chown or chmod.")
+    companions = [Path(f"{file}{suffix}") for suffix in ("-wal", "-shm", ".apps.lock")]
+    for path in (file.parent, file, *companions):
+        if path.exists() and not os.access(path, os.W_OK):
+            raise CommandError(f"{path} is read-only. Let this user write it: use chown or chmod.")
 
 
 class SqliteFile:
     """An app's hold on its file, with a thread that checkpoints whatever anyone writes."""
 
     def __init__(self, file: Path, writing: Engine) -> None:
-        self._file, self._wal = file.resolve(), Wal(file.resolve())
+        self._file = file.resolve()
         self._claim = claim(file, Claim.APP)
-        self._is_gone, self._closing = False, Event()
-        # SQLite deletes the WAL when the last connection closes, so this one stays open.
-        self._driver = open_checkpointer(self._file)
-        self._driver.execute("PRAGMA schema_version").fetchall()
+        self._checkpointer = Checkpointer(self._file, writing)
         self._inodes = self._read_inodes()
-        self._thread = Thread(target=self._keep_whole, args=[writing], daemon=True)
+        self._is_gone, self._closing = False, Event()
+        self._thread = Thread(target=self._run_checkpoints, daemon=True)
         self._thread.start()
 
     def close(self) -> None:
@@ -75,30 +70,37 @@ class SqliteFile:
             self._thread.join()
 
     def require_in_place(self) -> None:
-        """A commit to a deleted file would be answered, and then be missing at the next start."""
+        """A commit to a deleted file would succeed, and then be missing at the next start."""
         if not self._is_gone and self._read_inodes() == self._inodes:
             return
         cause = f"{self._file} or its WAL was deleted or replaced while in use"
         if not self._is_gone:
             self._is_gone = True
-            # The old WAL would corrupt a new file of the same name.
-            with suppress(sqlite3.Error):
-                self._driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            logger.error("%s. Stop, restore it if need be, and restart", cause)
+            self._checkpointer.abandon()
+            logger.error("%s. Stop the server, restore a backup if need be, and restart", cause)
         raise StorageUnavailable(cause)
 
-    def _keep_whole(self, writing: Engine) -> None:
-        is_last = False
-        while not is_last:
-            is_last = self._closing.wait(_LOOK_EVERY_SECONDS)
-            with suppress(StorageUnavailable, OSError):
-                self.require_in_place()
-                if is_last or self._wal.is_due():
-                    self._wal.checkpoint(self._driver, writing)
-        self._driver.close()
+    def _run_checkpoints(self) -> None:
+        is_closing, last_error = False, ""
+        while not is_closing:
+            is_closing = self._closing.wait(LOOK_EVERY_SECONDS)
+            try:
+                with suppress(StorageUnavailable):  # Requests report this themselves.
+                    self.require_in_place()
+                    if is_closing:
+                        self._checkpointer.empty()
+                    else:
+                        self._checkpointer.look()
+            except Exception as error:
+                # A lasting fault, such as a full disk, would be logged four times a second.
+                if repr(error) != last_error:
+                    logger.exception("A checkpoint of %s failed, and will be retried", self._file)
+                last_error = repr(error)
+        self._checkpointer.close()
         self._claim.close()
 
     def _read_inodes(self) -> list[tuple[int, int]] | None:
         with suppress(OSError):
-            return [(it.st_dev, it.st_ino) for it in map(os.stat, (self._file, self._wal.path))]
+            stats = [self._file.stat(), self._checkpointer.wal.stat()]
+            return [(stat.st_dev, stat.st_ino) for stat in stats]
         return None
