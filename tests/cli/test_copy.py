@@ -46,7 +46,7 @@ def test_a_target_that_holds_data_is_refused(api, database_url, sqlite_api, sqli
     sqlite_api.start()
     api.sign_up()
     for source in (sqlite_url, database_url):
-        assert "holds data, in players" in one_line_failure(on(source, "copy", database_url))
+        assert "data in its table players" in one_line_failure(on(source, "copy", database_url))
     assert execute(database_url, "SELECT id FROM games") == []
 
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "players rename": "name new_name --database-url",
     "migrate": "--database-url",
     "backup": "file --database-url",
+    "restore": "file --database-url",
     "prune": "--idle-days --database-url",
     "players remove": "name --games --database-url",
     "players new-token": "name --database-url",

@@ -106,11 +106,27 @@ def migrate(database_url: DatabaseUrl = None) -> None:
 @app.command()
 def backup(file: Path, database_url: DatabaseUrl = None) -> None:
     """Copy a SQLite database to FILE, even while it is being served."""
-    from highlow.storage.admin.copy import back_up
+    from highlow.storage.admin.backup import back_up
     from highlow.storage.engine.urls import describe
 
     back_up(url := _read_url(database_url), file)
     print(f"Copied {describe(url)} to {file}.")
+
+
+@app.command()
+def restore(file: Path, database_url: DatabaseUrl = None) -> None:
+    """Replace a SQLite database with the backup in FILE.
+
+    Stop the server first. The old database is kept in a new folder beside it.
+    """
+    from highlow.storage.admin.restore import restore
+    from highlow.storage.engine.urls import describe
+
+    url = _read_url(database_url)
+    kept_files = restore(url, file)
+    print(f"Restored {describe(url)} from {file}.")
+    if kept_files:
+        print("The old database is kept in:", *kept_files, sep="\n  ")
 
 
 @app.command()

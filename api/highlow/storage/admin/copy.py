@@ -1,16 +1,11 @@
-"""Copying a database that may be in use: to a backup file, or into an empty database."""
+"""Copying a database that may be in use into an empty one, on SQLite or PostgreSQL."""
 
-import os
-import sqlite3
-import sys
 from collections.abc import Iterator
-from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from alembic import command
-from sqlalchemy import URL, Connection, Table, func, insert, inspect, select, table, text
+from sqlalchemy import URL, Connection, Table, func, insert, inspect, select, text
+from sqlalchemy import table as table_named
 
 from highlow.errors import CommandError
 from highlow.progress import progress
@@ -23,46 +18,47 @@ _CHUNK_ROWS = 2000
 
 
 def copy(source_url: URL, target_url: URL) -> dict[str, int]:
-    """Copy one snapshot in one transaction, and return the number of rows in each table."""
+    """Copy one snapshot in one transaction, and return the number of rows in table table."""
     schema.require_existing(source_url, current=True)
     with (
         schema.as_command_error(source_url),
         transaction(source_url, writes=False) as source,
     ):
         counts = {
-            each.name: source.execute(select(func.count()).select_from(each)).scalar_one()
-            for each in metadata.sorted_tables
+            table.name: source.execute(select(func.count()).select_from(table)).scalar_one()
+            for table in metadata.sorted_tables
         }
         if file := sqlite_path(target_url):
             schema.create_privately(file)
         else:
             schema.require_unicode(target_url)
-        schema.read_format(target_url, may_share=True)  # This refuses another program's format.
+        schema.read_format(target_url, may_share=True)  # It raises for another program's format.
         with (
             schema.changing_schema(target_url) as target,
             progress("Copying", sum(counts.values())) as advance,
         ):
-            _prepare(target_url, target)
-            for each in metadata.sorted_tables:
-                for chunk in _read(source_url, source, each):
-                    target.execute(insert(each), chunk)
+            _create_empty_tables(target_url, target)
+            for table in metadata.sorted_tables:
+                for chunk in _read_chunks(source_url, source, table):
+                    target.execute(insert(table), chunk)
                     advance(len(chunk))
             if not sqlite_path(target_url):
                 # Without statistics, PostgreSQL would plan its first queries badly.
                 target.execute(text(f"ANALYZE {', '.join(counts)}"))
-    # This only turns SQLite's WAL on. With it on earlier, every page would be written twice.
+    # The schema is up to date, so this only turns SQLite's write-ahead log on. Turning it on
+    # before the copy would write every page twice.
     schema.migrate(target_url)
     return counts
 
 
-def _read(url: URL, connection: Connection, source: Table) -> Iterator[list[dict[str, Any]]]:
+def _read_chunks(url: URL, connection: Connection, source: Table) -> Iterator[list[dict[str, Any]]]:
     with schema.as_command_error(url):
         rows = connection.execute(select(source).execution_options(yield_per=_CHUNK_ROWS))
         for chunk in rows.mappings().partitions():
             yield [dict(row) for row in chunk]
 
 
-def _prepare(url: URL, connection: Connection) -> None:
+def _create_empty_tables(url: URL, connection: Connection) -> None:
     _require_empty(url, connection)
     command.upgrade(schema.alembic_config(connection), "head")
     if not sqlite_path(url):  # A server may be writing to the target.
@@ -72,33 +68,8 @@ def _prepare(url: URL, connection: Connection) -> None:
 
 def _require_empty(url: URL, connection: Connection) -> None:
     for name in sorted(set(inspect(connection).get_table_names()) - {"alembic_version"}):
-        if connection.execute(select(1).select_from(table(name)).limit(1)).first():
-            raise CommandError(f"{describe(url)} holds data, in {name}. Copy into an empty one.")
-
-
-def back_up(url: URL, target: Path) -> None:
-    file = sqlite_path(url)
-    if file is None:
-        raise CommandError("This command copies SQLite files. Back PostgreSQL up with pg_dump.")
-    schema.require_existing(url, current=False)  # People back up before they migrate.
-    if target.exists():
-        raise CommandError(f"{target} exists already. Choose a new name.")
-    if not target.parent.is_dir():
-        raise CommandError(f"The folder {target.parent} does not exist. Create it first.")
-    try:
-        # It is written aside and then renamed, so that a file with this name is always whole.
-        with TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            draft.touch(mode=0o600)  # It holds the secrets of unfinished games.
-            with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(draft)) as copy:
-                source.backup(copy)  # One step copies one snapshot, and blocks no writer.
-                (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
-            if verdict != "ok":
-                raise sqlite3.DatabaseError(f"{file} is corrupt: {verdict.splitlines()[-1]}")
-            draft.rename(target)
-        if sys.platform != "win32":  # The new name is on disk only once its folder is.
-            folder_descriptor = os.open(target.parent, os.O_RDONLY)
-            os.fsync(folder_descriptor)
-            os.close(folder_descriptor)
-    except (OSError, sqlite3.Error) as error:
-        raise CommandError(f"No backup was written to {target}: {error}") from None
+        if connection.execute(select(1).select_from(table_named(name)).limit(1)).first():
+            raise CommandError(
+                f"{describe(url)} already has data in its table {name}. "
+                "Copy into an empty database."
+            )

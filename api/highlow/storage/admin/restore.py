@@ -1,0 +1,158 @@
+"""Replacing a SQLite database with a backup.
+
+The process may be killed at any moment. So the database's path holds all of the old data until one
+rename gives it all of the new, and the old write-ahead log (WAL) is gone before that rename.
+SQLite would otherwise apply the old WAL to the new file, and corrupt it.
+"""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import URL
+
+from highlow.errors import CommandError
+from highlow.storage.admin import schema
+from highlow.storage.admin.backup import find_damage, sync_folder
+from highlow.storage.engine.sqlite_file import Claim, claim
+from highlow.storage.engine.urls import sqlite_path
+
+# After a crash, part of a database's data is in one of these files beside it.
+_JOURNAL_SUFFIXES = ("-wal", "-journal")
+# A damaged database can cause many of SQLite's errors. These few say nothing about its content.
+_DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM)
+
+
+def restore(url: URL, backup: Path) -> list[Path]:
+    """Put the backup in the database's place, and return where the old files are kept."""
+    file = sqlite_path(url)
+    if file is None:
+        raise CommandError("This command is for SQLite. To restore PostgreSQL, use pg_restore.")
+    try:
+        file = file.resolve()  # A symbolic link stays, and the file behind it is replaced.
+        _check_paths(backup, file)
+        # A rename is atomic only within one file system, so the draft is made beside the database.
+        with TemporaryDirectory(prefix=f"{file.name}.restoring-", dir=file.parent) as workspace:
+            draft = Path(workspace, "draft.db")
+            _copy_with_journals(backup, draft)
+            _prepare_draft(draft, backup)
+            with closing(claim(file, Claim.UPGRADE)):
+                return _replace(file, draft)
+    except (OSError, sqlite3.Error) as error:
+        raise CommandError(f"Cannot restore {backup} to {file}: {error}") from None
+
+
+def _check_paths(backup: Path, file: Path) -> None:
+    if not backup.exists():
+        raise CommandError(f"{backup} does not exist.")
+    for path in (backup, file):
+        if path.is_dir():
+            raise CommandError(f"{path} is a folder, not a database file.")
+    if file.exists() and file.samefile(backup):
+        raise CommandError(f"{backup} is the database itself. Name the backup to restore.")
+    if not file.parent.is_dir():
+        raise CommandError(f"The folder {file.parent} does not exist. Create it first.")
+
+
+def _prepare_draft(draft: Path, backup: Path) -> None:
+    """Check the copy of the backup, and leave it as one file that is ready to serve."""
+    try:
+        with closing(sqlite3.connect(draft)) as database:
+            database.execute("PRAGMA journal_mode = DELETE")  # This moves a WAL into the file.
+            damage = find_damage(database)
+            (page_count,) = database.execute("PRAGMA page_count").fetchone()
+            (page_size,) = database.execute("PRAGMA page_size").fetchone()
+            # SQLite reads the missing end of a page as zeros, which its own check can overlook.
+            if draft.stat().st_size < page_count * page_size:
+                damage = "its end is missing"
+            database.execute("PRAGMA journal_mode = WAL")
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        if _error_code(error) in _DISK_ERRORS:
+            raise
+        damage = str(error).partition("\n")[0]
+    if damage:
+        raise CommandError(f"{backup} is damaged, incomplete or not a SQLite database: {damage}.")
+
+    try:
+        stored_format = schema.read_format(
+            URL.create("sqlite", database=str(draft)), may_share=True
+        )
+    except CommandError:  # Its text would name the draft.
+        raise CommandError(
+            f"{backup} is from a newer release or another program. "
+            "Upgrade Highlow, or choose another backup."
+        ) from None
+    if stored_format is None:
+        raise CommandError(f"{backup} is not a Highlow database: it has none of Highlow's tables.")
+
+
+def _replace(file: Path, draft: Path) -> list[Path]:
+    kept = _keep_old_files(file, workspace=draft.parent)
+    try:
+        _merge_journals(file)
+    except CommandError:
+        shutil.rmtree(kept[0].parent)  # The database stays in use, so its copy has no purpose.
+        raise
+    for suffix in (*_JOURNAL_SUFFIXES, "-shm"):
+        Path(f"{file}{suffix}").unlink(missing_ok=True)
+    sync_folder(file.parent)  # A power cut must not keep the rename and undo these deletions.
+    draft.replace(file)
+    sync_folder(file.parent)
+    return kept
+
+
+def _keep_old_files(file: Path, workspace: Path) -> list[Path]:
+    """Copy the database and its journals, byte for byte, into a new folder beside it.
+
+    This comes before SQLite opens them, since it may discard a damaged database's journal.
+    """
+    copies = workspace / "old"
+    copies.mkdir(mode=0o700)
+    _copy_with_journals(file, copies / file.name)
+    if not any(copies.iterdir()):
+        return []
+    sync_folder(copies)
+    candidates = (Path(f"{file}.before-restore-{number}") for number in count(1))
+    folder = copies.rename(next(path for path in candidates if not path.exists()))
+    sync_folder(file.parent)
+    return sorted(folder.iterdir())
+
+
+def _merge_journals(file: Path) -> None:
+    """Have SQLite make the file complete by itself, so that its journals can be deleted."""
+    if not file.exists():
+        return
+    try:
+        with closing(sqlite3.connect(file, timeout=0)) as database:
+            # In this mode the first read fails as busy if any other program has the file open.
+            database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            database.execute("PRAGMA journal_mode = DELETE")
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        if _error_code(error) == sqlite3.SQLITE_BUSY:
+            raise CommandError(f"Another program has {file} open. Close it first.") from None
+        if _error_code(error) in _DISK_ERRORS:
+            raise
+        # Any other error means that the database is damaged, which is what a restore is for.
+
+
+def _copy_with_journals(source: Path, target: Path) -> None:
+    """Copy those of a database's files that exist. The source is only read."""
+    pairs = [(source, target)]
+    for suffix in _JOURNAL_SUFFIXES:
+        pairs.append((Path(f"{source.resolve()}{suffix}"), Path(f"{target}{suffix}")))
+    for original, copy in pairs:
+        if original.exists():
+            copy.touch(mode=0o600)  # It holds the secrets of unfinished games.
+            with original.open("rb") as reader, copy.open("wb") as writer:
+                shutil.copyfileobj(reader, writer)
+                writer.flush()
+                os.fsync(writer.fileno())
+
+
+def _error_code(error: Exception) -> int:
+    """SQLite's primary result code. Python loses it when the message quotes corrupt bytes."""
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
