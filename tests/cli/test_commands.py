@@ -1,3 +1,4 @@
+import signal
 import socket
 
 import pytest
@@ -21,12 +22,24 @@ COMMANDS = [
 ]
 
 
-def test_a_restart_keeps_the_game_and_the_best_score(database_url):
-    with Server(database_url) as server:
-        game = server.api.halve(server.api.start())["game"]
+def test_a_new_database_is_announced_and_a_restart_keeps_its_games(database_url):
+    with Server(database_url) as first:
+        game = first.api.halve(first.api.start())["game"]
     with Server(database_url) as server:
         assert server.api.read(game) == game
         assert server.api.records()["easy"]["game_id"] == game["id"]
+    assert "That database is new." in first.log
+    assert "is new" not in server.log
+
+
+@pytest.mark.parametrize("stop_signal", [signal.SIGTERM, signal.SIGINT], ids=["TERM", "INT"])
+def test_a_stop_is_one_log_line_that_names_its_signal(sqlite_url, stop_signal):
+    with Server(sqlite_url) as server:
+        server.api.start()
+        server.process.send_signal(stop_signal)
+        assert server.process.wait(60) == 0
+    assert server.log.endswith(f" INFO Received {stop_signal.name}, exiting.\n")
+    assert server.log.count("Received") == 1
 
 
 def test_a_port_in_use_is_one_line(sqlite_url):
@@ -108,7 +121,10 @@ def test_a_file_with_no_games_is_not_backed_up(sqlite_url, tmp_path, content):
 
 
 def test_migrate_creates_a_database_and_refuses_a_newer_one(database_url):
-    assert "is up to date" in run("migrate", "--database-url", database_url).stdout
+    assert (
+        "is up to date.\nThat database is new."
+        in run("migrate", "--database-url", database_url).stdout
+    )
     execute(database_url, "UPDATE alembic_version SET version_num = '9999'")
     assert "newer release" in one_line_failure(on(database_url, "migrate"))
     assert execute(database_url, "SELECT version_num FROM alembic_version") == ["9999"]
@@ -138,7 +154,7 @@ def test_a_backup_taken_under_load_opens_and_serves(sqlite_url, tmp_path):
 
 
 def test_backup_sends_postgresql_to_pg_dump(tmp_path):
-    line = one_line_failure(on("postgres://127.0.0.1/x", "backup", tmp_path / "copy"))
+    line = one_line_failure(on(f"host={tmp_path}", "backup", tmp_path / "copy"))
     assert "pg_dump" in line
 
 

@@ -279,6 +279,13 @@ def test_a_second_lesson_counts_only_its_own_games(api, world, database_url):
     assert {row[1] for row in listed("--since", "2026-03-11T14:00:01+02:00")} == {"0"}
 
 
+def test_last_played_is_in_the_machines_zone_as_since_is(sqlite_api, sqlite_url, world):
+    world.now = datetime(2026, 12, 6, 22, 10, tzinfo=UTC)  # It is 09:10 on the 7th in Sydney.
+    world.win(sqlite_api, sqlite_api.sign_up(), 1)
+    env = {"HIGHLOW_DATABASE_URL": sqlite_url, "TZ": "AEDT-11"}
+    assert run("players", "list", "--since", "2026-12-07", env=env).stdout.endswith(" 2026-12-07\n")
+
+
 def test_a_lessons_skill_comes_from_its_last_ten_games(sqlite_api, sqlite_url, world):
     sam, began = sqlite_api.sign_up(), world.now
     for secret in [50] * 11 + [70]:

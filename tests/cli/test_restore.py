@@ -180,8 +180,8 @@ def test_it_does_not_run_beside_a_server_or_another_program(file, backup, serve)
     assert [path for path in file.parent.iterdir() if path.is_dir()] == []
 
 
-def test_postgresql_is_sent_to_pg_restore(backup):
-    assert "pg_restore" in one_line_failure(on("postgres://127.0.0.1/x", "restore", backup))
+def test_postgresql_is_sent_to_pg_restore(backup, tmp_path):
+    assert "pg_restore" in one_line_failure(on(f"host={tmp_path}", "restore", backup))
 
 
 def test_a_kill_at_any_step_leaves_the_old_data_or_the_new(samples, backup, tmp_path):

@@ -1,6 +1,7 @@
 """Two workers under their supervisor."""
 
 import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -24,7 +25,9 @@ def workers(server):
     pid = server.process.pid
     children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     return [
-        int(each) for each in children if "spawn_main" in Path(f"/proc/{each}/cmdline").read_text()
+        int(child)
+        for child in children
+        if "spawn_main" in Path(f"/proc/{child}/cmdline").read_text()
     ]
 
 
@@ -72,6 +75,7 @@ def test_a_hangup_stops_the_server_except_under_nohup(postgres_url, count):
         for pid in (kept.process.pid, *before, stopped.process.pid):
             os.kill(pid, signal.SIGHUP)
         assert stopped.process.wait(60) == 0
+        assert re.findall("INFO Received (.*)", stopped.log) == ["SIGHUP, exiting."]
         kept.api.halve(game)
         assert (kept.process.poll(), workers(kept)) == (None, before)
         assert "SIGHUP" not in kept.log

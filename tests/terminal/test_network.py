@@ -12,7 +12,7 @@ from highlow.terminal.console import printable
 from tests.support.backstage import execute
 from tests.support.postgres import free_port
 from tests.support.processes import one_line_failure, run
-from tests.support.terminal import Terminal, failure, piped, proxy_to
+from tests.support.terminal import Terminal, failure, piped, piped_locally, proxy_to
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
@@ -44,7 +44,7 @@ def test_what_goes_wrong_is_one_line(sqlite_api):
     for flags, cause in [
         (["--url", f"http://127.0.0.1:{free_port()}"], "Cannot reach"),
         (["--url", "http://127.0.0.1:port"], "address is not valid"),
-        (["--url", f"127.0.0.1:{sqlite_api.base_url.port + 65536}"], "up to 65535"),
+        (["--url", f"127.0.0.1:{sqlite_api.base_url.port + 65536}"], "at most 65535"),
         (["--url", ""], "address is not valid"),
         (["--url", f"{sqlite_api.url}/docs"], "not a Highlow server"),
         (["--url", sqlite_api.url.replace("//", "//me:hush@"), "--name", "Sam"], "password"),
@@ -61,12 +61,29 @@ def test_a_proxy_is_used_for_every_server_but_this_machines(sqlite_api):
         for scheme in ("socks5://me:hush@", "socks://me:hush@"):
             socks = {"ALL_PROXY": proxy.replace("http://", scheme)}
             line = failure("--url", "highlow.test", env=socks)
-            assert "NO_PROXY" in line
+            assert "no_proxy" in line
             assert "hush" not in line
             assert "You won!" in piped("--url", sqlite_api.url, typed="1\n70\n", env=socks)
         assert not requests
         env = {"HTTP_PROXY": proxy}
         assert "You won!" in piped("--url", "highlow.test", typed="1\n70\n", env=env)
+
+
+@pytest.mark.parametrize("variable", ["no_proxy", "NO_PROXY"])
+def test_the_advice_for_an_unusable_proxy_works(sqlite_api, variable):
+    env = {"ALL_PROXY": sqlite_api.url.replace("http", "socks"), variable: "intranet.test"}
+    # This short form of the address is not one that the terminal knows as this machine's.
+    flags = "--url", sqlite_api.url.replace("127.0.0.1", "127.1")
+    name, value = re.search(r"set (\w+)='(.*)'", failure(*flags, env=env)).groups()
+    assert "Welcome" in piped(*flags, env=env | {name: value})
+
+
+def test_a_missing_certificate_file_matters_only_for_https(sqlite_api):
+    env = {"SSL_CERT_FILE": "missing.pem"}
+    assert "Thanks for playing" in piped_locally(typed="1\n50\n", env=env)
+    with proxy_to(sqlite_api) as (proxy, _):
+        assert "Welcome" in piped("--url", "highlow.test", env=env | {"HTTP_PROXY": proxy})
+    assert "SSL_CERT_FILE" in failure("--url", sqlite_api.url.replace("http", "https"), env=env)
 
 
 def test_a_redirect_on_the_same_server_is_followed_and_a_link_keeps_its_prefix(sqlite_api):
@@ -99,6 +116,7 @@ def test_a_redirect_to_https_is_followed_with_the_token(sqlite_api, program):
         flags = "--url", plain, "--name", "Sam"
         piped(*flags)
         moved.append(True)
+        assert "CERTIFICATE_VERIFY_FAILED" in failure(*flags)
         output = piped(*flags, typed="1\n70\n", env={"SSL_CERT_FILE": "certificate.pem"})
     assert "Your best on easy: 1, set by this game" in output
 
@@ -133,9 +151,9 @@ def test_whatever_a_server_answers_is_one_line_that_cannot_steer_the_terminal(sq
     answers = []
     with proxy_to(sqlite_api, lambda *_: answers[-1]) as (url, _):
         for answer, cause in [
-            (redirect("/difficulties"), "redirects without end"),
+            (redirect("/difficulties"), "redirects too many times"),
             (redirect("/login"), f"redirects to {url}/login"),
-            (httpx.Response(502), "answered 502 Bad Gateway"),
+            (httpx.Response(502), "response was 502 Bad Gateway"),
             (httpx.Response(200, json=[], headers=AS_HIGHLOW), "Cannot go on"),
             (httpx.Response(400, json=problem, headers=as_problem), "a\ufffd[2J\ufffdb"),
         ]:
@@ -168,7 +186,7 @@ def test_a_lost_answer_costs_no_attempt_and_does_not_end_the_game(sqlite_api):
 
 
 def test_a_script_stops_at_a_lost_connection(sqlite_api):
-    with proxy_to(sqlite_api, lambda it, _: False if b"50" in it.body else None) as (url, _):
+    with proxy_to(sqlite_api, lambda sent, _: False if b"50" in sent.body else None) as (url, _):
         assert "Cannot reach" in failure("--url", url, typed="1\n50\n70\n")
     assert sqlite_api.walk("/games") == []
 

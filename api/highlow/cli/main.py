@@ -7,14 +7,15 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from highlow.cli.times import parse_time
 from highlow.errors import CommandError, HighlowError
-from highlow.pasted import clean, fold, unwrap
+from highlow.pasted import fold, unwrap
 from highlow.rules.messages import count_of
 
 if TYPE_CHECKING:
@@ -95,12 +96,15 @@ def play(
 def migrate(database_url: DatabaseUrl = None) -> None:
     """Create the database, or bring it up to date."""
     from highlow.settings import read_settings
-    from highlow.storage.admin import schema
+    from highlow.storage.admin import presence, schema
     from highlow.storage.engine.urls import describe
 
-    may_share = read_settings(database_url=database_url).names_database
-    schema.migrate(url := _read_url(database_url), may_share=may_share)
+    url = _read_url(database_url)
+    database_is_new = presence.is_new(url)
+    schema.migrate(url, may_share=read_settings(database_url=database_url).names_database)
     print(f"{describe(url)} is up to date.")
+    if database_is_new:
+        print(presence.NEW_DATABASE_NOTICE)
 
 
 @app.command()
@@ -155,14 +159,6 @@ def prune(
     print(f"Gave up {count_of(given_up, 'ranked or daily game')} that players had left.")
 
 
-def _read_time(text: str) -> datetime:
-    """A time that names no zone is in this machine's."""
-    try:
-        return datetime.fromisoformat(clean(text).upper()).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise typer.BadParameter("write it like 2027-02-01, or 2027-02-01T09:30.") from None
-
-
 @players.command("list")
 def list_players(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print it as CSV.")] = False,
@@ -171,7 +167,7 @@ def list_players(
     ] = None,
     since: Annotated[
         datetime | None,
-        typer.Option(metavar="WHEN", parser=_read_time, help="Count only games started since."),
+        typer.Option(metavar="WHEN", parser=parse_time, help="Count only games started since."),
     ] = None,
     database_url: DatabaseUrl = None,
 ) -> None:

@@ -37,3 +37,8 @@ def points(game: Game) -> Fraction | None:
 def skill(last_games: Iterable[Fraction]) -> int:
     """The skill for the points of the last `GAMES_COUNTED` games. Missing games are worth 0."""
     return math.floor(sum(last_games))
+
+
+def skill_if_rated(last_games: Iterable[Fraction], *, any_game_ended: bool) -> int | None:
+    """A player has no skill at a difficulty until one of their games at it has ended."""
+    return skill(last_games) if any_game_ended else None

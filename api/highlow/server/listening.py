@@ -17,14 +17,15 @@ def listen(host: str, port: int) -> Iterator[list[socket.socket]]:
     with ExitStack() as stack:
         listeners = [stack.enter_context(_bind(host, port))]
         if host == "::":
-            # IPv4 gets its own socket, because uvicorn does not trust a proxy at ::ffff:….
+            # IPv4 gets its own socket. On a shared one, a proxy at 127.0.0.1 would appear as
+            # ::ffff:127.0.0.1, and uvicorn would not trust its X-Forwarded-For.
             listeners.append(stack.enter_context(_bind("0.0.0.0", listeners[0].getsockname()[1])))
         yield listeners
 
 
 def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
-    # Not every browser can open the address that means "all of them".
+    # Not every browser can open 0.0.0.0 or ::, which stand for all of this machine's addresses.
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
@@ -34,9 +35,9 @@ def raise_file_limit() -> None:
     if sys.platform != "win32":
         import resource
 
-        for most in _FILE_LIMITS:
+        for limit in _FILE_LIMITS:
             soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-            wanted = most if hard == resource.RLIM_INFINITY else min(most, hard)
+            wanted = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
             with suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
@@ -50,8 +51,8 @@ def _bind(host: str, port: int) -> socket.socket:
         raise CommandError(
             f"Cannot listen on {host!r}, port {port}: {reason}. Choose another --host or --port."
         ) from None
-    # Nagle's algorithm would hold each answer's body back for 40 ms.
+    # Nagle's algorithm would hold each response's body back for 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    if sys.platform == "linux":  # This drops a client that stops reading its answers.
+    if sys.platform == "linux":  # This drops a client that stops reading its responses.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, MAX_REQUEST_SECONDS * 1000)
     return listener

@@ -33,19 +33,20 @@ class BoundedProtocol(H11Protocol):
         if state is h11.SEND_BODY or (state is h11.IDLE and unread):
             if self._request_timer is None:
                 self._deadline = self.loop.time() + MAX_REQUEST_SECONDS
-                # It closes a second later, so that the app can answer a late body with a 408.
+                # The socket closes a second after the deadline, so that the app can send a 408.
                 self._request_timer = self.loop.call_at(self._deadline + 1, self.transport.close)
             if state is h11.SEND_BODY:
                 self.scope["state"]["body_deadline"] = self._deadline
             return
         self._stop_request_timer()
         if state is h11.IDLE and self.timeout_keep_alive_task is None:
-            # Uvicorn starts its keep-alive timer only after an answer, and any byte stops it.
+            # Uvicorn starts its keep-alive timer only after a response, and any byte stops it.
             self.timeout_keep_alive_task = self.loop.call_later(
                 self.timeout_keep_alive, self.timeout_keep_alive_handler
             )
         elif unread > MAX_UNREAD_BYTES and state is not h11.ERROR:
-            # Uvicorn reads on whenever the app asks for a body, however much is waiting.
+            # Uvicorn reads more whenever the app asks for a body, however many pipelined requests
+            # are waiting. Closing after this response keeps that buffer from growing.
             self.cycle.keep_alive = False
 
     def _stop_request_timer(self) -> None:

@@ -16,14 +16,15 @@ from typing import Any
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
-from uvicorn.supervisors import Multiprocess
 
 from highlow.errors import CommandError
 from highlow.limits import KEEP_ALIVE_SECONDS
 from highlow.pasted import clean
 from highlow.server.listening import address_of, listen, raise_file_limit
 from highlow.server.protocol import MAX_UNREAD_BYTES
+from highlow.server.stopping import SingleServer, Supervisor, ignore_hangup
 from highlow.settings import read_settings
+from highlow.storage.admin.presence import NEW_DATABASE_NOTICE, is_new
 from highlow.storage.admin.schema import prepare_to_serve
 from highlow.storage.engine.sqlite_file import Claim, claim
 from highlow.storage.engine.urls import describe, parse_url, sqlite_path
@@ -32,12 +33,13 @@ from highlow.web.app import create_app
 UVICORN_OPTIONS: dict[str, Any] = {
     "access_log": False,  # The app logs each request itself, with its id.
     "server_header": False,
-    # This uses h11, because httptools limits neither headers nor pipelining, and loses bodies.
+    # This protocol is built on h11. Uvicorn's other parser, httptools, limits neither headers nor
+    # pipelining, and loses the body of a request that has an Upgrade header.
     "http": "highlow.server.protocol:BoundedProtocol",
     "h11_max_incomplete_event_size": MAX_UNREAD_BYTES,
     "ws": "none",
     "timeout_graceful_shutdown": 28,  # This outlasts a request and its wait for the database.
-    "timeout_worker_healthcheck": 30,  # A slow machine takes long to start a worker.
+    "timeout_worker_healthcheck": 30,  # A worker can be slow to start on a small machine.
     "log_config": {
         "version": 1,
         "disable_existing_loggers": False,
@@ -47,7 +49,6 @@ UVICORN_OPTIONS: dict[str, Any] = {
         "loggers": {"highlow": {"level": "INFO"}},
     },
 }
-_IS_UNDER_NOHUP = sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
 
 
 def serve(**flags: str | None) -> None:
@@ -56,22 +57,25 @@ def serve(**flags: str | None) -> None:
     file = sqlite_path(url)
     if settings.workers > 1 and file:
         raise CommandError(
-            "SQLite takes one writer, so it is served by one worker. "
+            "SQLite allows one writer at a time, so it can have only one worker. "
             "For more, use PostgreSQL: --database-url postgresql://user:password@host/database"
         )
     raise_file_limit()
     with listen(settings.host, settings.port) as listeners, ExitStack() as stack:
+        database_is_new = is_new(url)
         prepare_to_serve(url, may_share=settings.names_database)
         if file:
             stack.callback(claim(file, Claim.SERVER).close)
         # Workers are new processes, which read their settings from the environment.
         for name in flags:
             os.environ[f"HIGHLOW_{name.upper()}"] = str(getattr(settings, name))
-        # Uvicorn shuts down on either signal and then raises it again, for this handler.
-        for each in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(each, lambda *_: sys.exit(0))
+        # After a clean shutdown uvicorn raises the signal again. This makes the exit status 0.
+        for stop_signal in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop_signal, lambda *_: sys.exit(0))
         address = address_of(listeners[0])
         print(f"Play  {address}/\nDocs  {address}/docs\nData  {describe(url)}", flush=True)
+        if database_is_new:
+            print(NEW_DATABASE_NOTICE, flush=True)
         config = uvicorn.Config(
             f"{__name__}:create_worker_app",
             factory=True,
@@ -81,25 +85,17 @@ def serve(**flags: str | None) -> None:
             **UVICORN_OPTIONS,
         )
         if settings.workers == 1:
-            uvicorn.Server(config).run(listeners)
+            SingleServer(config).run(listeners)
         else:
             _supervise(config, listeners)
 
 
 def _supervise(config: uvicorn.Config, listeners: list[socket.socket]) -> None:
     logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # It logs a worker's death as INFO.
-    supervisor = Multiprocess(config, listeners)
-    _stop_on_hangup()  # By itself, the supervisor would restart its workers instead.
+    supervisor = Supervisor(config, listeners)
     supervisor.run()
-    if any(each.exitcode == STARTUP_FAILURE for each in supervisor.processes):
+    if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
         raise CommandError("A worker could not start. The log above says why.")
-
-
-def _stop_on_hangup() -> None:
-    """Closing the terminal's window stops the server as SIGTERM does, except under `nohup`."""
-    if sys.platform != "win32":
-        stop = signal.SIG_IGN if _IS_UNDER_NOHUP else lambda *_: signal.raise_signal(signal.SIGTERM)
-        signal.signal(signal.SIGHUP, stop)
 
 
 def create_worker_app() -> ASGIApp:
@@ -109,8 +105,8 @@ def create_worker_app() -> ASGIApp:
 
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=stop_after, args=[supervisor], daemon=True).start()
-    _stop_on_hangup()
-    # With nothing to migrate, a worker starts even while the database is down.
+        ignore_hangup()  # The supervisor gets it too, and stops its workers.
+    # `serve` has migrated already. Skipping that lets a worker start while the database is down.
     app = create_app(migrate=False)
     tune_garbage_collector()
     return app

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from highlow.rules.players import Player
 from highlow.rules.setup import Difficulty
-from highlow.rules.skill import GAMES_COUNTED, PERFECT, Skill, skill
+from highlow.rules.skill import GAMES_COUNTED, PERFECT, Skill, skill_if_rated
 from highlow.storage.boards import BoardTable, Changes, Place
 from highlow.storage.tables import PLAYED_RANKED, games, players, skills
 
@@ -54,12 +54,14 @@ def recompute(connection: Connection, changes: Changes) -> None:
     old, new = [], []
     for difficulty, since in times.items():
         inputs = connection.execute(_INPUTS, {"difficulty": difficulty, "players": list(since)})
-        for player_id, held, points, has_ended in inputs:
-            shortfall = PERFECT - skill(map(Fraction, points.split())) if has_ended else None
-            if shortfall == held:
+        for player_id, stored_shortfall, points, any_game_ended in inputs:
+            last_games = map(Fraction, (points or "").split())
+            skill = skill_if_rated(last_games, any_game_ended=any_game_ended)
+            shortfall = None if skill is None else PERFECT - skill
+            if shortfall == stored_shortfall:
                 continue
-            if held is not None:
-                old.append(Place(player_id, difficulty, held))
+            if stored_shortfall is not None:
+                old.append(Place(player_id, difficulty, stored_shortfall))
             if shortfall is not None:
                 key = {"player_id": player_id, "difficulty": difficulty}
                 new.append(key | {"shortfall": shortfall, "since": since[player_id]})

@@ -16,22 +16,24 @@ _LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1", "0.0.0.0")
 _PLAIN_WORDS = {
     "game_not_found": "There is no such game here. For one on another server, give its link.",
     "not_found": "That address is not a Highlow server, or is an older one. Check its path.",
-    "invalid_token": "The server does not take your token any more. Run again with --name.",
+    "invalid_token": "The server no longer accepts your token. Run again with --name.",
     "rate_limited": "The server has had too many requests from you. Try again later.",
 }
 
 
 class ApiError(CommandError):
-    """The server refused a request."""
+    """The server responded with an error. `fields` has the detail for each invalid field."""
 
     def __init__(self, problem: Json) -> None:
         super().__init__(_PLAIN_WORDS.get(problem["code"], problem["detail"]))
         self.code: str = problem["code"]
-        self.fields: dict[str, str] = {each["field"]: each["detail"] for each in problem["errors"]}
+        self.fields: dict[str, str] = {
+            error["field"]: error["detail"] for error in problem["errors"]
+        }
 
 
 class NetworkError(CommandError):
-    """Nothing answered, or something other than Highlow did."""
+    """Nothing responded, or something other than Highlow did."""
 
 
 class Client:
@@ -68,7 +70,7 @@ class Client:
             if response.next_request is None:
                 return self._parse(response)
             self._follow_redirect(format_url(response.next_request.url), path)
-        raise NetworkError(f"{format_url(self.url)} redirects without end.")
+        raise NetworkError(f"{format_url(self.url)} redirects too many times.")
 
     def close(self) -> None:
         self._http.close()
@@ -86,7 +88,7 @@ class Client:
 
     def _parse(self, response: httpx.Response) -> Json:
         status, media_type = response.status_code, response.headers.get("content-type")
-        if "x-request-id" in response.headers:  # Highlow puts this on every answer.
+        if "x-request-id" in response.headers:  # Highlow puts this on every response.
             if status == httpx.codes.NO_CONTENT:
                 return None
             if response.is_success and media_type == "application/json":
@@ -95,7 +97,7 @@ class Client:
                 raise ApiError(response.json())
         raise NetworkError(
             f"{format_url(self.url)} is down or not a Highlow server: "
-            f"it answered {status} {httpx.codes.get_reason_phrase(status)}."
+            f"its response was {status} {httpx.codes.get_reason_phrase(status)}."
         )
 
 
@@ -106,7 +108,7 @@ def parse_url(typed: str) -> httpx.URL:
         if url.scheme not in ("http", "https") or not url.host:
             raise ValueError("write it like http://host:8000")
         if not 0 <= (url.port or 0) <= 65_535:  # The system would wrap it round to another port.
-            raise ValueError("a port goes up to 65535")
+            raise ValueError("a port can be at most 65535")
     except (httpx.InvalidURL, ValueError) as error:
         raise CommandError(f"The server's address is not valid: {error}") from None
     return url.copy_with(query=None, fragment=None)
@@ -118,7 +120,7 @@ def format_url(url: httpx.URL) -> str:
 
 
 def aliases(url: httpx.URL) -> list[str]:
-    """The URL, formatted. One on this machine is given under each of the machine's names."""
+    """The formatted URLs that mean this server. A local one has several, such as localhost."""
     hosts = _LOCAL_HOSTS if url.host in _LOCAL_HOSTS else [url.host]
     return [format_url(url.copy_with(host=host)) for host in hosts]
 
@@ -130,13 +132,17 @@ def is_safe_redirect(old: httpx.URL, new: httpx.URL) -> bool:
 
 
 def _open(url: httpx.URL) -> httpx.Client:
+    # Plain HTTP has no certificate to verify, so it must not depend on SSL_CERT_FILE. A redirect
+    # to HTTPS opens a new client.
+    verify = url.scheme == "https"
     try:
-        # Given a transport, httpx leaves the environment's proxies out.
-        direct = httpx.HTTPTransport() if url.host in _LOCAL_HOSTS else None
-        return httpx.Client(base_url=url, transport=direct, timeout=15)
+        # Given a transport, httpx ignores the environment's proxies.
+        direct = httpx.HTTPTransport(verify=verify) if url.host in _LOCAL_HOSTS else None
+        return httpx.Client(base_url=url, transport=direct, verify=verify, timeout=15)
     except (ImportError, ValueError, httpx.InvalidURL):  # Their text may hold the proxy's password.
+        # The advice names the lower-case variable, because that one overrides NO_PROXY.
         raise CommandError(
-            "A proxy in the environment cannot be used. To go without, set NO_PROXY='*'. "
+            "The environment's proxy settings cannot be used. For no proxy, set no_proxy='*'. "
             'For SOCKS, run: pip install "httpx[socks]"'
         ) from None
     except OSError as error:

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from highlow.server.serve import serve_privately
 from highlow.settings import read_settings
+from highlow.storage.admin.presence import NEW_DATABASE_NOTICE, is_new
 from highlow.storage.admin.schema import prepare_to_serve
-from highlow.storage.engine.urls import describe, parse_url, sqlite_path
+from highlow.storage.engine.urls import describe, parse_url
 from highlow.terminal.console import say
 from highlow.web.app import create_app
 
@@ -25,17 +26,13 @@ def serve_locally() -> Iterator[tuple[str, str]]:
     """Yield the server's address, and the place of its database."""
     settings = read_settings()
     database = parse_url(settings.database_url)
-    place, file = describe(database), sqlite_path(database)
-    is_new = file is not None and not file.exists()
-    # On this thread, a failure ends in one line.
+    place = describe(database)
+    database_is_new = is_new(database)
+    # On the server's thread, a failed migration could not become the command's one-line error.
     prepare_to_serve(database, may_share=settings.names_database)
     say(f"Games are kept in {place}")
-    if is_new:
-        say(
-            "That database is new. To get back to games from another folder,",
-            "play there, or set HIGHLOW_DATABASE_URL.",
-            colour="yellow",
-        )
+    if database_is_new:
+        say(NEW_DATABASE_NOTICE, colour="yellow", wrap=True)
     logging.basicConfig(level=logging.WARNING, handlers=[_OneLine()])
     with serve_privately(create_app(settings, migrate=False)) as address:
         yield address, place

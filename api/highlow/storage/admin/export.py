@@ -2,25 +2,26 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from fractions import Fraction
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import URL, Connection, select, true
+from sqlalchemy import URL, Connection, select
 
 from highlow.rules.game import Game
 from highlow.rules.players import Player, name_key
 from highlow.rules.scores import Statistics
-from highlow.rules.skill import GAMES_COUNTED, PERFECT, skill
+from highlow.rules.skill import GAMES_COUNTED, PERFECT, skill_if_rated
 from highlow.storage.engine.connections import transaction
 from highlow.storage.games import GAMES, game_from
 from highlow.storage.tables import PLAYED_RANKED, games, players, skills
 
 
 class Result(NamedTuple):
-    """One player at one ranked difficulty, or at none if they have played none."""
+    """One player's results at one ranked difficulty. With no games, `difficulty` is `None`."""
 
     id: str
     name: str
@@ -37,54 +38,66 @@ class Result(NamedTuple):
 
 def find_results(url: URL, since: datetime | None = None) -> list[Result]:
     """With `since`, every figure comes from the games that were started since then."""
-    played = select(*games.c["player_id", "difficulty", "status", "score", "points", "created_at"])
-    played = played.where(PLAYED_RANKED, games.c.created_at >= since if since else true())
-    newest_first = (each.desc() for each in games.c["player_id", "difficulty", "created_at", "id"])
     results: dict[str, list[Result]] = defaultdict(list)
     with transaction(url, writes=False) as connection:
         names = dict(connection.execute(select(players.c.id, players.c.name)).all())
-        places = connection.execute(select(*skills.c["player_id", "difficulty", "shortfall"]))
-        on_the_board = {row[:2]: PERFECT - row.shortfall for row in places}
-        rows = connection.execute(played.order_by(*newest_first).execution_options(yield_per=2000))
-        for key, group in groupby(rows, lambda row: row[:2]):
-            result = _add_up(names[key[0]], list(group))
-            results[key[0]].insert(
-                0, result if since else result._replace(skill=on_the_board.get(key))
-            )
-    ids = sorted(names, key=lambda id: (_without_accents(names[id]), names[id]))
-    return [result for id in ids for result in results[id] or [Result(id, names[id])]]
+        board_skills = _find_board_skills(connection)
+        rows = _find_played_games(connection, since)
+        for (player_id, difficulty), group in groupby(rows, attrgetter("player_id", "difficulty")):
+            result = _add_up(names[player_id], list(group))
+            if since is None:
+                # The board's skill changes only when a game ends, so it can differ from a recount.
+                result = result._replace(skill=board_skills.get((player_id, difficulty)))
+            results[player_id].insert(0, result)  # The rows come in descending order.
+
+    listed = []
+    for player_id, name in sorted(names.items(), key=lambda item: _alphabetical_key(item[1])):
+        listed += results[player_id] or [Result(id=player_id, name=name)]
+    return listed
+
+
+def _find_board_skills(connection: Connection) -> dict[tuple[str, str], int]:
+    rows = connection.execute(select(skills.c.player_id, skills.c.difficulty, skills.c.shortfall))
+    return {(row.player_id, row.difficulty): PERFECT - row.shortfall for row in rows}
+
+
+def _find_played_games(connection: Connection, since: datetime | None) -> Iterable[Any]:
+    """Ranked games, grouped by player and difficulty, and newest first within each group."""
+    columns = games.c["player_id", "difficulty", "status", "score", "points", "created_at"]
+    order = games.c["player_id", "difficulty", "created_at", "id"]
+    query = select(*columns).where(PLAYED_RANKED).order_by(*(column.desc() for column in order))
+    if since:
+        query = query.where(games.c.created_at >= since)
+    return connection.execute(query.execution_options(yield_per=2000))
 
 
 def _add_up(name: str, newest_first: list[Any]) -> Result:
-    it, newest = (
-        Statistics(Counter((row.status, row.score) for row in newest_first)),
-        newest_first[0],
-    )
-    last_games = (Fraction(row.points) for row in newest_first[:GAMES_COUNTED])
+    newest = newest_first[0]
+    statistics = Statistics(Counter((game.status, game.score) for game in newest_first))
+    last_games = (Fraction(game.points) for game in newest_first[:GAMES_COUNTED])
     return Result(
-        *(
-            newest.player_id,
-            name,
-            newest.difficulty,
-            it.played,
-            it.won,
-            it.win_rate,
-            it.average_score,
-        ),
-        best_score=min(it.wins_by_score, default=None),
-        skill=skill(last_games) if it.played > it.unfinished else None,
-        unfinished=it.unfinished,
-        last_played=newest.created_at.date(),
+        id=newest.player_id,
+        name=name,
+        difficulty=newest.difficulty,
+        played=statistics.played,
+        won=statistics.won,
+        win_rate=statistics.win_rate,
+        average_score=statistics.average_score,
+        best_score=min(statistics.wins_by_score, default=None),
+        skill=skill_if_rated(last_games, any_game_ended=statistics.played > statistics.unfinished),
+        unfinished=statistics.unfinished,
+        last_played=newest.created_at.astimezone().date(),  # In the machine's zone, like --since.
     )
 
 
 def find_newest_games(connection: Connection, player: Player | None, limit: int) -> Iterator[Game]:
-    """They come a few at a time, because a game can have a thousand moves."""
+    """The games are fetched a few at a time, because each can have a thousand moves."""
     query = GAMES.where(games.c.player_id == player.id) if player else GAMES
     query = query.order_by(games.c.created_at.desc(), games.c.id.desc())
     return map(game_from, connection.execute(query.limit(limit).execution_options(yield_per=50)))
 
 
-def _without_accents(name: str) -> str:
+def _alphabetical_key(name: str) -> tuple[str, str]:
+    """Letter case and accents only break a tie."""
     letters = unicodedata.normalize("NFD", name_key(name))
-    return "".join(each for each in letters if not unicodedata.combining(each))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)), name
