@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 BIOME := npx --yes @biomejs/biome@2.6.11
 REDOCLY := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true npx --yes @redocly/cli@2.83.0
 
-.PHONY: run test quick lint format openapi bench bench-scale constraints
+.PHONY: run test quick lint format openapi bench bench-readers bench-scale constraints
 
 run: .venv/.run
 	$(BIN)/highlow serve
@@ -35,6 +35,9 @@ openapi: .venv/.run
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
+
+bench-readers: .venv/.dev
+	$(BIN)/python -m benchmarks.readers $(ARGS)
 
 bench-scale: .venv/.dev
 	$(BIN)/python -m benchmarks.scale $(ARGS)

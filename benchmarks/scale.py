@@ -6,8 +6,7 @@ import secrets
 import subprocess
 import sys
 import time
-from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from statistics import median
@@ -17,6 +16,8 @@ from typing import Any
 import httpx
 from sqlalchemy import delete, select
 
+from benchmarks import crowds
+from benchmarks import standings as daily_standings
 from benchmarks.fill import VETERAN, add_daily_games, fill, player_id, token
 from benchmarks.servers import peak_megabytes, running
 from highlow.rules.standings import PERIODS, DailyBoard
@@ -48,14 +49,16 @@ class Visitor:
             least_skilled = connection.execute(
                 select(*places)
                 .where(skills.c.difficulty == "easy")
-                .order_by(*(each.desc() for each in places))
+                .order_by(*(column.desc() for column in places))
                 .limit(30)
             ).all()
             self._day, self._deep_daily = datetime.now(UTC).date() - timedelta(days=10), {}
             for period in PERIODS:
                 order = standings.c["shortfall", "seconds_per_guess", "player_id"]
                 query = select(*order).filter_by(board=DailyBoard.containing(self._day, period).key)
-                last = connection.execute(query.order_by(*(it.desc() for it in order)).limit(22))
+                last = connection.execute(
+                    query.order_by(*(column.desc() for column in order)).limit(22)
+                )
                 cursors = Cursors(DailyPosition, "daily", period, self._day)
                 self._deep_daily[period] = cursors.write((self._day, *last.all()[-1]))
         self._deep_skills = Cursors(BoardPosition, "skill", "easy").write(least_skilled[-1][:])
@@ -129,14 +132,26 @@ class Visitor:
         )["token"]
         call("DELETE /players/me", key=key)
 
-    def crowd_the_statistics(self) -> str:
-        """Ask for the veteran's statistics forty times at once, and for the records behind them."""
-        paths = [f"/players/{player_id(VETERAN)}/stats"] * 40 + ["/best-scores"] * 10
-        with ThreadPoolExecutor(len(paths)) as pool:
-            answers = list(pool.map(self._client.get, paths))
-        statuses = dict(Counter(each.status_code for each in answers))
-        slowest = max(each.elapsed for each in answers).total_seconds()
-        return f"{statuses}, the slowest in {slowest:.1f} s"
+    def crowd_the_veteran(self) -> bool:
+        """Send each read that grows with a player's history forty times at once."""
+        veteran = player_id(VETERAN)
+        paths = [
+            f"/players/{veteran}/stats",
+            "/players/me/games?status=in_progress&difficulty=easy",
+            "/players/me/games?status=gave_up",
+            "/players/me/games?difficulty=medium",
+            "/players/me/games?daily=true&status=lost",
+            "/players/me/games?daily=false&difficulty=custom",
+            f"/games?player_id={veteran}&difficulty=medium",
+            "/daily",
+        ]
+        print(crowds.HEADING)
+        results = [
+            crowds.crowd(self._client, f"`{path.replace(veteran, '…')}`", path, token(VETERAN))
+            for path in paths
+        ]
+        print()
+        return all(results)
 
     def win(self, key: str, case: str) -> None:
         call = self.call
@@ -165,7 +180,7 @@ def time_command(label: str, *arguments: str) -> None:
     print(f"{label}: {time.perf_counter() - started:.0f} s, {peak:.0f} MB\n", flush=True)
 
 
-def measure(urls: list[str], games: int, rounds: int) -> None:
+def measure(urls: list[str], games: int, rounds: int) -> bool:
     with ExitStack() as stack:
         visitors = []
         for url, size in zip(urls, (games, 10 * games), strict=True):
@@ -181,34 +196,39 @@ def measure(urls: list[str], games: int, rounds: int) -> None:
             for visitor in visitors[:: -1 if number % 2 else 1]:
                 visitor.read_everything()
                 visitor.write_everything()
-        print(f"Forty requests for statistics at once: {visitors[1].crowd_the_statistics()}\n")
+        all_served = visitors[1].crowd_the_veteran()
     print(f"| route | ms at {games:,} games | ms at {10 * games:,} | ratio |\n|---|---|---|---|")
     for label in visitors[0].times:
         small, large = (median(visitor.times[label]) * 1000 for visitor in visitors)
         print(f"| {label} | {small:.1f} | {large:.1f} | {large / small:.2f} |", flush=True)
+    return all_served
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["sqlite", "postgres"])
+    parser.add_argument("--standings", action="store_true", help="time only the daily standings")
     parser.add_argument("--games", type=int, default=100_000)
-    parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
+    all_served = True
     for kind in [options.only] if options.only else ["sqlite", "postgres"]:
         print(f"\n## {kind}\n", flush=True)
         with TemporaryDirectory() as folder, ExitStack() as stack:
             cluster = stack.enter_context(running_cluster())
-            files = [f"sqlite:///{folder}/{name}.db" for name in ("small", "large")]
+            files = [f"sqlite:///{folder}/{name}.db" for name in ("small", "large", "daily")]
             databases = [stack.enter_context(new_database(cluster.url)) for _ in files]
-            urls, others = (files, databases) if kind == "sqlite" else (databases, files)
-            measure(urls, options.games, options.rounds)
-            time_command(
-                "\nCopying the larger to the other kind",
-                "copy",
-                others[1],
-                "--database-url",
-                urls[1],
-            )
+            small, large, daily = files if kind == "sqlite" else databases
+            all_served &= daily_standings.measure(daily, options.rounds)
+            if options.standings:
+                continue
+            print()
+            all_served &= measure([small, large], options.games, options.rounds)
+            target = databases[1] if kind == "sqlite" else files[1]
+            label = "\nCopying the larger to the other kind"
+            time_command(label, "copy", target, "--database-url", large)
+    if not all_served:
+        sys.exit("Some requests in a crowd failed.")
 
 
 if __name__ == "__main__":
