@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from highlow import Settings, create_app
-from highlow.server.serve import serve_privately
+from highlow.server.serve import serve_privately, tune_garbage_collector
 from tests.support import postgres
 from tests.support.api import ROOT, Api
 from tests.support.world import World
@@ -28,6 +28,14 @@ expect.set_options(timeout=20_000)
 for name in list(os.environ):
     if name.startswith("HIGHLOW_") or name in ("DATABASE_URL", "PORT", "NO_COLOR", "FORCE_COLOR"):
         del os.environ[name]
+
+
+# The tests start hundreds of interpreters, which would otherwise compile the same code each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    tune_garbage_collector()  # Otherwise each full collection walks every test and every library.
 
 
 def pytest_addoption(parser):

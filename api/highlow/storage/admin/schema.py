@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from threading import Lock as ThreadLock
 
@@ -121,6 +122,7 @@ def _format(url: URL, connection: Connection, may_share: bool) -> str | None:
     return found
 
 
+@cache
 def _scripts() -> ScriptDirectory:
     return ScriptDirectory.from_config(alembic_config(None))
 
