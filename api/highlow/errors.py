@@ -36,20 +36,20 @@ class Fault(NamedTuple):
     code: FaultCode
     detail: str
 
+    def __str__(self) -> str:
+        return f"{self.field}: {self.detail}"
+
 
 class Refusal(HighlowError):
-    """A request that is refused. A subclass's docstring is its default `detail`."""
+    """An error that becomes an HTTP response. A subclass's docstring is its default `detail`."""
 
     status: int
     code: str
 
     def __init__(self, *reasons: str | Fault, headers: Mapping[str, str] | None = None) -> None:
-        self.faults = [each for each in reasons if isinstance(each, Fault)]
+        self.faults = [reason for reason in reasons if isinstance(reason, Fault)]
         self.headers = headers or {}
-        texts = (
-            each if isinstance(each, str) else f"{each.field}: {each.detail}" for each in reasons
-        )
-        super().__init__(" ".join(texts) or self.meaning())
+        super().__init__(" ".join(map(str, reasons)) or self.meaning())
 
     @classmethod
     def meaning(cls) -> str:
@@ -57,7 +57,7 @@ class Refusal(HighlowError):
 
     @classmethod
     def example(cls) -> Self:
-        """A typical one, for the OpenAPI document."""
+        """A typical instance, for the OpenAPI document."""
         return cls()
 
 
@@ -86,7 +86,7 @@ class NotYourGame(Refusal):
 
 
 class GameNotFound(Refusal):
-    """No game has this id. Start one with POST /games and use the `id` in the answer."""
+    """No game has this id. Start one with POST /games and use the `id` in the response."""
 
     status, code = 404, "game_not_found"
 
@@ -110,7 +110,7 @@ class MethodNotAllowed(Refusal):
 
 
 class RequestTimeout(Refusal):
-    __doc__ = f"The body took over {MAX_REQUEST_SECONDS} s. Check `Content-Length`, and resend it."
+    __doc__ = f"The body took over {MAX_REQUEST_SECONDS} s. Check `Content-Length`, and retry."
     status, code = 408, "request_timeout"
 
 
@@ -147,7 +147,7 @@ class BodyTooLarge(Refusal):
 
 
 class InvalidRequest(Refusal):
-    """A field is missing, unknown or wrong; `errors` says which."""
+    """A field is missing, unknown or wrong. The list in `errors` says which."""
 
     status, code = 422, "invalid_request"
 
@@ -177,13 +177,13 @@ class RateLimited(Refusal):
 
 
 class InternalError(Refusal):
-    """The server made a mistake. Give its operator this answer's `X-Request-Id`."""
+    """The server made a mistake. Give its operator this response's `X-Request-Id`."""
 
     status, code = 500, "internal_error"
 
 
 class StorageUnavailable(Refusal):
-    """The database is busy or out of reach. Try again in a moment."""
+    """The database is busy or unreachable. Try again in a moment."""
 
     status, code = 503, "storage_unavailable"
 

@@ -59,7 +59,7 @@ class Settings(BaseSettings):
         repr=False,
     )
     database_connections: int = Field(default=8, ge=2)
-    host: str = Field(default="127.0.0.1", min_length=1)  # An empty host would mean all.
+    host: str = Field(default="127.0.0.1", min_length=1)  # "" would mean every interface.
     port: int = Field(
         default=8000, ge=0, le=65535, validation_alias=AliasChoices("HIGHLOW_PORT", "PORT")
     )
@@ -73,12 +73,12 @@ class Settings(BaseSettings):
 
     @property
     def names_database(self) -> bool:
-        """Whether it was chosen for Highlow. `DATABASE_URL` may be meant for another program."""
+        """Whether the database was named for Highlow. `DATABASE_URL` may be another program's."""
         return "database_url" in self.model_fields_set
 
     @classmethod
     def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
-        """A variable that only seems to be set must not hide a default, or another variable."""
+        """Ignore empty variables, so that they hide neither a default nor another variable."""
         env = sources["env_settings"]
         env.env_vars = {name: text for name, text in env.env_vars.items() if _is_set(name, text)}
         return tuple(sources.values())
@@ -87,7 +87,7 @@ class Settings(BaseSettings):
     @classmethod
     def _split_origins(cls, value: str | Iterable[str]) -> list[str]:
         origins = value.split(",") if isinstance(value, str) else value
-        return [_as_browsers_send(each) for each in origins if each.strip()]
+        return [_as_browsers_send(origin) for origin in origins if origin.strip()]
 
     @field_validator("root_path")
     @classmethod
@@ -105,8 +105,8 @@ class Settings(BaseSettings):
 
 
 def _is_set(variable: str, text: str | None) -> bool:
-    """Kubernetes sets HIGHLOW_PORT to the address of a Service that is called highlow."""
     text = clean(text or "")
+    # Kubernetes sets HIGHLOW_PORT to the address of a Service that is called highlow.
     return bool(text) and not (variable.upper() == "HIGHLOW_PORT" and text.startswith("tcp://"))
 
 

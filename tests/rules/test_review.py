@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 
 from highlow.rules import messages, odds
-from highlow.rules.clues import answer_guess
+from highlow.rules.clues import compare_guess
 from highlow.rules.game import Game
 from highlow.rules.review import grade_guess, review
 from highlow.rules.setup import RANKED, choose_setup
@@ -43,7 +43,7 @@ def test_the_review_agrees_with_a_search_of_every_game_tree(attempts, step):
                 grade = "wasted"
             else:
                 grade = "mistake" if wins < best[0] else "slow" if speed < best[1] else "best"
-            graded = grade_guess(answer_guess(1, guess, numbers[0], remaining), attempts)
+            graded = grade_guess(compare_guess(1, guess, numbers[0], remaining), attempts)
             assert graded.grade == grade
             assert (graded.win_chance, graded.best_win_chance) == (wins / count, best[0] / count)
             assert list(graded.best_guesses) == [g for g, its in outcomes.items() if its == best]
@@ -86,5 +86,5 @@ def test_two_billion_numbers_are_reviewed_at_once():
     ],
 )
 def test_a_grade_comes_with_a_sentence(remaining, attempts, guess, sentence):
-    graded = grade_guess(answer_guess(1, guess, remaining[0], remaining), attempts)
+    graded = grade_guess(compare_guess(1, guess, remaining[0], remaining), attempts)
     assert sentence in messages.describe_grade(graded)

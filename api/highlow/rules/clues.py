@@ -24,8 +24,8 @@ class Guess(NamedTuple):
     attempt: int
     number: int
     result: Result
-    before: range
-    after: range
+    before: range  # These numbers could be the secret before this guess.
+    after: range  # These still can.
 
 
 class Hint(NamedTuple):
@@ -43,7 +43,7 @@ def numbers_above(numbers: range, guess: int) -> range:
     return numbers[len(range(numbers.start, guess + 1, numbers.step)) :]
 
 
-def answer_guess(attempt: int, number: int, secret: int, remaining: range) -> Guess:
+def compare_guess(attempt: int, number: int, secret: int, remaining: range) -> Guess:
     if number > secret:
         result, after = Result.TOO_HIGH, numbers_below(remaining, number)
     elif number < secret:
@@ -54,6 +54,7 @@ def answer_guess(attempt: int, number: int, secret: int, remaining: range) -> Gu
 
 
 def give_hint(ordinal: int, after_attempt: int, secret: int, remaining: range) -> Hint:
+    """The first hint says odd or even. Later hints say which half holds the secret."""
     position, half = remaining.index(secret), len(remaining) // 2
     if ordinal == 1:
         return Hint(ordinal, HintKind.PARITY, after_attempt, remaining[position % 2 :: 2])

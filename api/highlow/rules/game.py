@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Self
 
 from highlow.errors import Fault, GameOver, GuessOutOfRange, InvalidRequest, NoHintLeft
 from highlow.rules import odds
-from highlow.rules.clues import Guess, Hint, answer_guess, give_hint
+from highlow.rules.clues import Guess, Hint, compare_guess, give_hint
 from highlow.rules.players import Player
 from highlow.rules.setup import Setup
 
@@ -45,7 +45,7 @@ def replay(setup: Setup, secret: int, moves: tuple[Move, ...]) -> Progress:
             hints.append(give_hint(len(hints) + 1, len(guesses), secret, remaining))
             remaining = hints[-1].after
         else:
-            guesses.append(answer_guess(len(guesses) + 1, move, secret, remaining))
+            guesses.append(compare_guess(len(guesses) + 1, move, secret, remaining))
             remaining = guesses[-1].after
             if move == secret:
                 status = Status.WON

@@ -17,9 +17,9 @@ def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
             spent += f" and {_duration(game.seconds_played)}"
         return f"{repeat}Correct! The number is {guess.number}. You found it in {spent}."
     if guess.result is Result.TOO_HIGH:
-        answer = f"Too high: the number is less than {guess.number}."
+        verdict = f"Too high: the number is less than {guess.number}."
     else:
-        answer = f"Too low: the number is greater than {guess.number}."
+        verdict = f"Too low: the number is greater than {guess.number}."
     if game.setup.max_attempts is None:
         used = count_of(game.attempts_used, "attempt")
     else:
@@ -28,7 +28,7 @@ def describe_guess(game: Game, guess: Guess, *, counted: bool) -> str:
     if game.is_over:
         outcome = "You lost" if game.progress.status is Status.LOST else "The game is over"
         ending = f" {outcome}: the number was {game.secret}."
-    return f"{repeat}{answer} You have used {used}.{ending}"
+    return f"{repeat}{verdict} You have used {used}.{ending}"
 
 
 def describe_hint(hint: Hint) -> str:

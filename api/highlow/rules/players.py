@@ -27,7 +27,7 @@ class Player:
 
 
 def clean_name(typed: str) -> str:
-    # `name_key` does not ignore these blank characters and cannot change, so they are dropped here.
+    # `name_key` would take these blank characters for visible ones, so they are dropped first.
     name = _collapse_spaces(_INKLESS.sub("", typed).replace("\u2800", " "))
     if forbidden := _FORBIDDEN.search(name):
         fault = Fault(
@@ -45,7 +45,10 @@ def clean_name(typed: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """What two names share when they count as the same. Keys are stored: do not change it."""
+    """A name without its letter case, width and invisible characters, for comparing names.
+
+    Keys are stored, so this function must never change.
+    """
     folded = unicodedata.normalize("NFKC", _IGNORABLE.sub("", name)).casefold()
     # Folding can undo the normal form, and dropping a character can leave two spaces together.
     return _collapse_spaces(unicodedata.normalize("NFKC", folded))

@@ -43,12 +43,15 @@ def review(game: Game) -> list[GradedGuess]:
 
 
 def accuracy(graded: list[GradedGuess]) -> Fraction | None:
-    best = sum(each.grade is Grade.BEST for each in graded)
+    """The share of these guesses that were graded `best`, or `None` if there are none."""
+    best = sum(guess.grade is Grade.BEST for guess in graded)
     return Fraction(best, len(graded)) if graded else None
 
 
 def grade_guess(guess: Guess, attempts: int | None) -> GradedGuess:
     """Judge a guess by what was known before it, never by its luck. `attempts` includes it."""
+    # Count how many of the possible secrets are still found after this guess (`wins`), and how many
+    # guesses it takes to find them all (`cost`). Perfect play has the most wins at the least cost.
     numbers = guess.before
     sides = [len(side(numbers, guess.number)) for side in (numbers_below, numbers_above)]
     later_attempts = None if attempts is None else attempts - 1

@@ -73,7 +73,10 @@ class Board:
 
 
 def improvements(held: Mapping[Key, int], entries: Iterable[tuple[Key, Win]]) -> dict[Key, Win]:
-    """For each key, the best of its wins if that beats the score held. A tie keeps the earlier."""
+    """The wins that beat the scores held so far. A key names what a win competes for.
+
+    Each key gets only its best win, and of two equal wins the earlier.
+    """
     scores, better = dict(held), {}
     for key, win in entries:
         if key not in scores or win.score < scores[key]:
@@ -95,7 +98,7 @@ def rounded(value: float) -> float:
 class Statistics:
     """What one player's games at one difficulty add up to, from a count by status and score."""
 
-    games: Mapping[tuple[str, int | None], int]
+    games: Mapping[tuple[str, int | None], int]  # Only a win has a score.
 
     @property
     def played(self) -> int:

@@ -37,7 +37,8 @@ async def submit(
 ) -> Outcome:
     """Store what `decide` makes of the game with this id, or of the caller's game of this day."""
     if game_id is None:
-        decide = cache(decide)  # A transaction can run twice, but a start spends its limit once.
+        # A transaction can run twice, but a new game must count only once towards the rate limit.
+        decide = cache(decide)
     token_hash = None if token is None else hash_token(token)
     request = _Request(decide, context.now, token_hash, game_id, day)
     return await context.database.write_in_batch(_run, request, rows=[token_hash, game_id])
@@ -59,16 +60,16 @@ class _Batch:
         self, connection: Connection, requests: Sequence[_Request], skip_locked: bool
     ) -> None:
         self._connection = connection
-        hashes = {each.token_hash for each in requests if each.token_hash}
-        ids = {each.game_id for each in requests if each.game_id}
+        hashes = {request.token_hash for request in requests if request.token_hash}
+        ids = {request.game_id for request in requests if request.game_id}
         self._callers = players.lock_by_tokens(connection, hashes, skip_locked=skip_locked)
         self._games = games.lock(connection, ids, skip_locked=skip_locked)
         self._locked_elsewhere: set[str] = set()
         if skip_locked:
             self._locked_elsewhere |= players.existing(connection, hashes - self._callers.keys())
             self._locked_elsewhere |= games.existing(connection, ids - self._games.keys())
-        # These need no lock of their own, since nobody adds or moves one without its player's.
-        days = {each.day for each in requests if each.day}
+        # Daily games need no lock here, since nobody adds or changes one without its player's lock.
+        days = {request.day for request in requests if request.day}
         self._daily_ids: dict[tuple[str, date | None], str] = {}
         for game in games.find_daily(connection, self._callers.values(), days):
             self._keep(game)
@@ -101,13 +102,15 @@ class _Batch:
         # An ending gets its time only now, so that of two equal wins the earlier has the record.
         moved = [game.with_finish_time(clock()) if game.is_over else game for game in moved]
         games.save(connection, moved)
-        rankings.after_ending(connection, [(it, it.finished_at) for it in moved if it.finished_at])
+        ended = [(game, game.finished_at) for game in moved if game.finished_at]
+        rankings.after_ending(connection, ended)
         self._games |= {game.id: game for game in moved}
 
     def with_endings(self, results: list[Outcome | Exception]) -> list[Outcome | Exception]:
         """The results, with each finished game as it was saved, and with its honours."""
-        shown = [each.game for each in results if isinstance(each, Outcome)]
-        honours = bests.find_honours(self._connection, [it for it in shown if it.is_ranked_win])
+        shown = [result.game for result in results if isinstance(result, Outcome)]
+        wins = [game for game in shown if game.is_ranked_win]
+        honours = bests.find_honours(self._connection, wins)
         for index, result in enumerate(results):
             if isinstance(result, Outcome) and (game := result.game).is_over:
                 earned = honours.get(game.id, Honours())

@@ -28,7 +28,7 @@ class Context:
 
 
 class Outcome(NamedTuple):
-    """A game as a request left it. `is_new` is false if that start or move was made before."""
+    """A game as a request left it. `is_new` is false for a retry, which changes nothing."""
 
     game: Game
     is_new: bool

@@ -20,12 +20,12 @@ def random_id() -> str:
 
 
 def could_be_id(text: str) -> bool:
-    """Other text must not reach the database, which fails on a NUL or a lone surrogate."""
+    """Check this before a lookup, since a database fails on a NUL or a lone surrogate."""
     return ID_PATTERN.fullmatch(text) is not None
 
 
 def random_token() -> str:
-    """It has no hyphen, so that a double click selects all of it."""
+    """A token has no hyphen, so that a double click selects all of it."""
     return f"hl_{secrets.token_hex(32)}"
 
 

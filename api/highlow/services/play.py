@@ -1,8 +1,9 @@
 """Starting a game and making a move.
 
-A caller gets the game as its request left it, once that is committed, or else a refusal. Each
-`decide` sees the token's player and the game, both locked, or `None` for one that does not exist.
-`batch.submit` runs it, and stores the game that it returns.
+Each service here writes a function called `decide`, and hands it to `batch.submit`. That opens a
+transaction, locks the token's player and the game, and passes both to `decide`. Either is `None` if
+it does not exist. The game that `decide` returns is stored, and the service returns once that has
+been committed. If `decide` raises an error, nothing is stored.
 """
 
 from collections.abc import Callable
@@ -58,7 +59,7 @@ async def give_up(context: Context, game_id: str, token: str | None) -> Outcome:
 
 
 async def require_turn(context: Context, game_id: str, token: str | None) -> None:
-    """Raise whatever would refuse any new move by this caller in this game."""
+    """Raise the error that any new move by this caller in this game would get."""
 
     def transaction(connection: Connection) -> None:
         game = load(connection, game_id)

@@ -100,8 +100,8 @@ def _step(url: URL) -> Iterator[Connection]:
     started = time.monotonic()
     with transaction(url, writes=True, checks_format=True) as connection:
         yield connection
-    # SQLite's lock is not fair. A server that waits for it looks again within the time that it has
-    # waited so far, and at least every 0.1 s.
+    # SQLite keeps no queue for its lock. A waiting server retries at growing intervals of up to
+    # 0.1 s, so the pause must outlast one of those.
     time.sleep(min(time.monotonic() - started, 0.1) + 0.02)
 
 
@@ -111,7 +111,7 @@ def _find_player(connection: Connection, name: str) -> Player:
         exact = players.find_by_exact_name(connection, spelling)
         return exact or players.find_by_name(connection, spelling)
 
-    # The name is tried as typed first, because today's rule may refuse or change an old one.
+    # The name is tried as typed first, because today's rule may reject or change an old one.
     # A byte that is not UTF-8 is spelled out, since no database would take it.
     typed = name.encode(errors="backslashreplace").decode()
     if player := find(typed) or find(clean_name(name)):

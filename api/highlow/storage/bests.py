@@ -35,8 +35,8 @@ def enter(connection: Connection, ended: Changes) -> None:
         for board in Win.of(game).boards
     ]
     places = table.places(connection, {key for key, _ in entries})
-    better = improvements({place[:2]: place.score for place in places}, entries)
-    old = [place for place in places if place[:2] in better]
+    better = improvements({place.key: place.score for place in places}, entries)
+    old = [place for place in places if place.key in better]
     table.replace(connection, old, [_row(*key, win) for key, win in better.items()])
 
 

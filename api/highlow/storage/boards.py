@@ -80,6 +80,10 @@ class Place(NamedTuple):
     board: str
     score: int
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.player_id, self.board
+
 
 class BoardTable(Generic[Item]):
     """A table with a row for each player and board. To write a row, first lock its player.
@@ -125,7 +129,7 @@ class BoardTable(Generic[Item]):
             "boards": list({board for _, board in keys}),
         }
         places = (Place(*row) for row in connection.execute(self._places_of, values))
-        return [place for place in places if (place.player_id, place.board) in keys]
+        return [place for place in places if place.key in keys]
 
     def view(
         self,

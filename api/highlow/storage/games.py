@@ -44,7 +44,7 @@ _UPDATE = update(games).where(games.c.id == bindparam("game_id"))
 
 
 class Filters(NamedTuple):
-    """Which games a list holds. `None` lets all through."""
+    """Which games a list holds. A filter that is `None` is not applied."""
 
     difficulty: Difficulty | None = None
     player_id: str | None = None
@@ -112,7 +112,7 @@ def find_daily(
 ) -> list[Game]:
     if not (owners and days):
         return []
-    values = {"players": [each.id for each in owners], "days": list(days)}
+    values = {"players": [player.id for player in owners], "days": list(days)}
     return [game_from(row) for row in connection.execute(_FIND_DAILY, values)]
 
 
@@ -150,12 +150,12 @@ def newest_first(
     after: GamePosition | None,
     limit: int,
 ) -> Page[Game, GamePosition]:
-    """A page of the games that have the time `by`."""
+    """A page of games, sorted by the column `by`. Games with no such time are left out."""
     if (filters.day or filters.daily) and filters.difficulty in RANKED:
-        return Page([], None)  # No daily game is ranked, and a search would read all that are.
+        return Page([], None)  # No daily game is ranked, so the search would be in vain.
     time = games.c[by]
     query = GAMES.where(time.is_not(None))
-    # A player has one game a day. Asked for a page of them, PostgreSQL may read the whole day.
+    # One player's day is one game. With ORDER BY and LIMIT, PostgreSQL may read everyone's day.
     if not (filters.player_id and filters.day):
         query = query.order_by(time.desc(), games.c.id.desc()).limit(limit + 1)
     for name in ("difficulty", "player_id", "status", "day"):
@@ -183,8 +183,10 @@ def ranked_statistics(connection: Connection, player: Player) -> dict[Difficulty
     query = select(*kind, func.count().label("games")).where(games.c.player_id == player.id)
     rows = connection.execute(query.where(PLAYED_RANKED).group_by(*kind)).all()
     return {
-        each: Statistics({(it.status, it.score): it.games for it in rows if it.difficulty == each})
-        for each in RANKED
+        difficulty: Statistics(
+            {(row.status, row.score): row.games for row in rows if row.difficulty == difficulty}
+        )
+        for difficulty in RANKED
     }
 
 

@@ -41,7 +41,7 @@ def lock_by_tokens(
 
 
 def existing(connection: Connection, hashes: Collection[str]) -> set[str]:
-    """Those of these hashes that are of some player's token."""
+    """Those of these token hashes that belong to a player."""
     rows = connection.execute(_BY_TOKENS, {"hashes": list(hashes)}) if hashes else ()
     return {row.token_hash for row in rows}
 

@@ -85,7 +85,7 @@ games = Table(
     # This is an exact fraction, such as "10/3". Only a player's ranked game with a move has one.
     Column("points", Text),
     Column("day", Date),  # Only a daily game has one.
-    # The indexes are partial, so that a guest's game is in none of them until it ends.
+    # The indexes are partial, so that a guest's game costs no index entry until it ends.
     _partial_index("games_finished", "finished_at", "id", where=_FINISHED),
     _partial_index("games_finished_at_level", "difficulty", "finished_at", "id", where=_FINISHED),
     _partial_index("games_started_by", "player_id", "created_at", "id", where=_OWNED),
@@ -139,7 +139,7 @@ skills = Table(
     Index("skills_ranked", "difficulty", "shortfall", "since", "player_id"),
 )
 
-# Each player's sums on the daily game's board of a day or a week.
+# Each player's totals on the daily game's board of a day or a week.
 standings = Table(
     "standings",
     metadata,

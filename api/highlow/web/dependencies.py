@@ -1,4 +1,9 @@
-"""The routes' FastAPI dependencies. A route's signature says who may call it."""
+"""The routes' FastAPI dependencies. A route's signature says who may call it.
+
+There is no dependency that returns the current user, as FastAPI apps usually have. A route passes
+the raw token to its service, which looks the player up and locks them in its own transaction.
+Otherwise a token could be replaced, or its player removed, between the check and the write.
+"""
 
 import re
 from contextlib import suppress
@@ -46,7 +51,7 @@ class BearerToken(HTTPBearer):
             return None
         # Swagger's dialog puts "Bearer" before whatever is pasted, even before a "Bearer".
         bearer = _BEARER.fullmatch(clean(header.encode("latin-1").decode(errors="replace")))
-        # No player has the empty token, so the service refuses it as unknown.
+        # No player has the empty token, so the service rejects it as unknown.
         return bearer[1] if bearer else ""
 
 

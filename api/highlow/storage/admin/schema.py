@@ -27,7 +27,7 @@ _TABLES_OF_EVERY_FORMAT = {"players", "games", "records", "bests", "tallies"}
 
 
 def prepare_to_serve(url: URL, *, may_share: bool) -> None:
-    """Refuse a database on which games could not be played, and migrate any other."""
+    """Migrate the database, unless it could not hold every player's name."""
     if not sqlite_path(url):
         require_unicode(url)
     migrate(url, may_share=may_share)
@@ -73,7 +73,7 @@ def create_privately(file: Path) -> None:
 
 
 def read_format(url: URL, *, may_share: bool) -> str | None:
-    """The last migration that has run, or `None`. Another program's, or a newer one, is refused."""
+    """The id of the last migration that has run, or `None`. An unknown format is an error."""
     with as_command_error(url), transaction(url, writes=False) as connection:
         return _format(url, connection, may_share)
 
@@ -82,7 +82,7 @@ def read_format(url: URL, *, may_share: bool) -> str | None:
 def changing_schema(url: URL) -> Iterator[Connection]:
     """A transaction in which Alembic may rebuild a SQLite table that others refer to."""
     with as_command_error(url), transaction(url, writes=True, foreign_keys=False) as connection:
-        take_lock(connection, Lock.SCHEMA)  # Alembic takes no lock of its own.
+        take_lock(connection, Lock.SCHEMA)  # This keeps out other migrations, and servers' writes.
         yield connection
         if sqlite_path(url):
             orphan = connection.exec_driver_sql("PRAGMA foreign_key_check").first()
@@ -92,7 +92,7 @@ def changing_schema(url: URL) -> Iterator[Connection]:
 
 
 def require_existing(url: URL, *, current: bool) -> None:
-    """Refuse a database that is missing or too new, and with `current` one that is too old."""
+    """Raise if the database is missing or too new, and with `current` also if it is too old."""
     file = sqlite_path(url)
     if (file and not file.exists()) or not (found := read_format(url, may_share=True)):
         raise CommandError(
@@ -113,7 +113,7 @@ def _format(url: URL, connection: Connection, may_share: bool) -> str | None:
             )
         return None
     found = ", ".join(MigrationContext.configure(connection).get_current_heads())
-    known = {each.revision for each in _scripts().walk_revisions()}
+    known = {script.revision for script in _scripts().walk_revisions()}
     if found not in known or not tables >= _TABLES_OF_EVERY_FORMAT:
         raise CommandError(
             f"{describe(url)} is from a newer release or another program (format {found!r}), "

@@ -47,13 +47,13 @@ _SQLITE_OUTAGES = {
 }
 _POSTGRES_READ_ONLY, _POSTGRES_LOCK_TIMEOUT = "25006", "55P03"
 _TOO_MANY_CONNECTIONS = re.compile("too many (connections|clients)|connection slots")
-# Only "off" is overruled. Every other value waits for the disk, and some for a standby too.
+# A commit must be on disk before its response is sent. Every value but "off" ensures that.
 _WAIT_FOR_THE_DISK = (
     "SELECT set_config('synchronous_commit', 'on', true)"
     " WHERE current_setting('synchronous_commit') = 'off'"
 )
-# No other timeout runs in the middle of an `executemany`. PostgreSQL has this one from version 17.
-# Its timer is running already if the database has a limit of its own, and only 0 stops that.
+# This is the only timeout that can end a transaction in the middle of an `executemany`. PostgreSQL
+# has it from version 17. Setting it to 0 first stops a timer that the database's default started.
 _TRANSACTION_TIMEOUT = (
     "SELECT set_config('transaction_timeout', '0', true),"
     " set_config('transaction_timeout', '{}s', true)"
@@ -65,11 +65,11 @@ _KEEP_MIGRATIONS_OUT = f"SELECT pg_advisory_xact_lock_shared({Lock.SCHEMA.value}
 
 
 class ConnectionLost(StorageUnavailable):
-    """The connection is of no more use, as after a restart or a failover."""
+    """The connection to the database was lost, as in a restart or a failover. Try again."""
 
 
 class TimedOut(StorageUnavailable):
-    """The transaction waited too long, and stored nothing. Others may still succeed."""
+    """The request waited too long for the database, and nothing was stored. Try again."""
 
 
 def open_engine(

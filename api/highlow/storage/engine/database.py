@@ -102,7 +102,7 @@ class Database:
 
     @contextmanager
     def _admit(self, slots: Semaphore) -> Iterator[float]:
-        """Refuse a request if too many are waiting, and otherwise give it its deadline."""
+        """Give a request its deadline, or a 503 if too many are waiting."""
         if os.getpid() != self._pid:
             raise StorageUnavailable(_FORKED)
         if not slots.acquire(blocking=False):

@@ -27,7 +27,7 @@ class RunAlone(Exception):
 class _Job(NamedTuple):
     request: Any
     deadline: float
-    answer: asyncio.Future[Any]
+    future: asyncio.Future[Any]
 
 
 class Batcher:
@@ -47,11 +47,11 @@ class Batcher:
         if key in self._queues:
             self._queues[key].append(job)
         else:
-            # The queue comes first, because a host's task factory may start the task at once.
+            # The queue comes first, because an eager task factory may start the task at once.
             self._queues[key] = deque([job])
             self._tasks.add(task := loop.create_task(self._drain(key, function)))
             task.add_done_callback(self._tasks.discard)
-        return job.answer
+        return job.future
 
     async def _drain(self, key: object, function: BatchFunction[Any, Any]) -> None:
         queue = self._queues[key]
@@ -59,8 +59,8 @@ class Batcher:
             while queue:
                 if jobs := _take_batch(queue):
                     for job, result in zip(jobs, await self._run(function, jobs), strict=True):
-                        resolve(job.answer, result)
-                # Under load, the loop first sends these answers and reads what has come in. If the
+                        resolve(job.future, result)
+                # Under load, the loop first sends these responses and reads new requests. If the
                 # next batch began now, the loop and its thread would pass the GIL at every row.
                 for _ in range(_TURNS_BETWEEN_BATCHES if queue else 0):
                     await asyncio.sleep(0)
@@ -84,5 +84,5 @@ def _take_batch(queue: deque[_Job]) -> list[_Job]:
     jobs, now = [queue.popleft() for _ in range(min(len(queue), MAX_BATCH))], time.monotonic()
     for job in jobs:
         if now > job.deadline:
-            resolve(job.answer, TimedOut("the request waited too long for its batch"))
-    return [job for job in jobs if not job.answer.done()]
+            resolve(job.future, TimedOut("the request waited too long for its batch"))
+    return [job for job in jobs if not job.future.done()]

@@ -38,7 +38,7 @@ class Threads:
         loop, transaction = asyncio.get_running_loop(), _Transaction(self._connect, work, deadline)
         future: asyncio.Future[T] = loop.create_future()
         # The database's own timeouts are no help when it, or the way to it, has frozen.
-        # The extra 0.1 s is for an answer that came while this process itself stood still.
+        # The extra 0.1 s lets a result arrive that was ready while this process was suspended.
         seconds = deadline + COMMIT_SECONDS - time.monotonic()
         timer = loop.call_later(seconds, lambda: loop.call_later(0.1, future.cancel))
         self._queue.put((transaction, future))
@@ -49,7 +49,7 @@ class Threads:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
             error = StorageUnavailable if transaction.may_have_committed else TimedOut
-            raise error("the database did not answer in time") from None
+            raise error("the database did not respond in time") from None
         finally:
             timer.cancel()
 
@@ -59,11 +59,11 @@ class Threads:
 
     def _work(self) -> None:
         while job := self._queue.get():
-            _run_and_answer(*job)
+            _run_and_resolve(*job)
             del job  # An idle thread must not keep an exception alive, and with it the whole app.
 
 
-def _run_and_answer(transaction: "_Transaction[Any]", future: asyncio.Future[Any]) -> None:
+def _run_and_resolve(transaction: "_Transaction[Any]", future: asyncio.Future[Any]) -> None:
     try:
         result = transaction.run()
     except BaseException as error:

@@ -1,4 +1,4 @@
-"""Swagger's example answers. They follow one player, through the code that makes real answers."""
+"""Swagger's example responses. They follow one player, and the real schemas build them."""
 
 import hashlib
 from dataclasses import asdict, replace
@@ -42,7 +42,7 @@ _DAILY_WON = _DAILY.guess(_TODAY.min + 63, _at(30)).guess(_DAILY.secret, _at(35)
 
 
 def example_answers() -> dict[str, dict[str, BaseModel]]:
-    """Each operation's answers by name, with the operations in the order that a person needs."""
+    """Each operation's responses by name. Swagger lists the operations in this order."""
     win, plain, best = Win.of(_WON), Honours(False, False), Honours(True, True)
     standing = skill.Skill(
         _SAM, _EASY, skill.skill(filter(None, [skill.points(_WON)])), win.finished_at
@@ -61,13 +61,21 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
         return scores.PlayerStats.of(found)
 
     def daily_board(period: Period, played: dict[str, Game]) -> BaseModel:
-        rows = [Ranked(1, it) for it in [standings.standing(_SAM, [_DAILY_WON])] if it]
+        totals = standings.standing(_SAM, [_DAILY_WON])
+        rows = [Ranked(1, totals)] if totals else []
         board = standings.DailyBoard.containing(_at(0).date(), period)
-        page, streaks = BoardView(Page(rows, None), rows[0], 1), dict.fromkeys(played, 1)
-        return daily.DailyLeaderboard.of(DailyStandings(board, False, page, played, streaks), None)
+        view, streaks = BoardView(Page(rows, None), rows[0], 1), dict.fromkeys(played, 1)
+        found = DailyStandings(board, is_final=False, view=view, games=played, streaks=streaks)
+        return daily.DailyLeaderboard.of(found, None)
 
     daily_page = games.GamePage.of([_DAILY_WON], None, _at(35))
-    unfinished = Daily(daily_setup(_at(86_400).date()), None, 0, 0, 1, [_DAILY])
+    unfinished = Daily(
+        daily_setup(_at(86_400).date()),
+        streak=0,
+        longest_streak=0,
+        open_streak=1,
+        open_streak_games=[_DAILY],
+    )
     hinted = games.HintResult.of_outcome(Outcome(_HINTED, True, plain), None, _at(15))
     return {
         "create_player": {"signed_up": with_token("first")},
@@ -86,8 +94,8 @@ def example_answers() -> dict[str, dict[str, BaseModel]]:
         "review_game": {"after_the_win": games.Review.of(_WON)},
         "list_difficulties": {"all": games.Difficulties.of()},
         "get_daily": {
-            "not_started": daily.Daily.of(Daily(_TODAY, None, 0, 0), _at(25)),
-            "started": daily.Daily.of(Daily(_TODAY, _DAILY, 0, 0), _at(25)),
+            "not_started": daily.Daily.of(Daily(_TODAY, streak=0, longest_streak=0), _at(25)),
+            "started": daily.Daily.of(Daily(_TODAY, _DAILY, streak=0, longest_streak=0), _at(25)),
             "if_left_overnight": daily.Daily.of(unfinished, _at(86_400)),
             "as_a_guest": daily.Daily.of(Daily(_TODAY), _at(25)),
         },

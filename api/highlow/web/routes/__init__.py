@@ -1,1 +1,1 @@
-"""Each route declares its input and its refusals, calls a service, and builds the answer."""
+"""Each route declares its input and its errors, calls a service, and builds the response."""

@@ -11,7 +11,7 @@ from highlow.storage.boards import DailyPosition
 from highlow.web.dependencies import Address, AppContext, Token
 from highlow.web.docs import examples
 from highlow.web.http import BAD_BODY, LenientRoute, problems
-from highlow.web.routes.games import answer_start
+from highlow.web.routes.games import respond_to_start
 from highlow.web.schemas.cursors import Cursors
 from highlow.web.schemas.daily import Daily, DailyLeaderboard
 from highlow.web.schemas.games import Game
@@ -19,14 +19,14 @@ from highlow.web.schemas.requests import DailyBoardQuery, DailyRequest
 
 router = APIRouter(tags=["daily"], route_class=LenientRoute)
 
-_RESENT = {"model": Game, "description": "The game that the player has for that day."}
+_ALREADY_STARTED = {"model": Game, "description": "The game that the player has for that day."}
 
 
 @router.get("/daily", summary="Read the daily game", responses=problems(InvalidToken))
 async def get_daily(
     query: Annotated[DailyRequest, Query()], token: Token, context: AppContext
 ) -> Daily:
-    """The day's range and attempts. With a token, also your game for that day and your streak.
+    """Returns the day's range and attempts. With a token, it also has your game and your streak.
     Once a game is over, its review has the line to `share`."""
     return Daily.of(await daily.get(context, token, query.day), context.now())
 
@@ -35,7 +35,7 @@ async def get_daily(
     "/daily",
     summary="Start the daily game",
     status_code=201,
-    responses={200: _RESENT, **problems(*BAD_BODY, InvalidToken, RateLimited)},
+    responses={200: _ALREADY_STARTED, **problems(*BAD_BODY, InvalidToken, RateLimited)},
 )
 async def start_daily_game(
     body: Annotated[DailyRequest, Body(openapi_examples=examples(today_in_utc={}))],
@@ -45,11 +45,12 @@ async def start_daily_game(
     response: Response,
     context: AppContext,
 ) -> Game:
-    """A player has one game a day, so a resend is safe. A guest gets a new one each time. There
-    are no hints, and just enough attempts for halving to win. Guess as in any game; at the end,
-    its review has the line to `share`."""
+    """Starts the game of a day, which you then play like any other. It has no hints, and just
+    enough attempts for halving to win. At the end, its review has the `points` and the line to
+    `share`. A player has one game a day, so a retry returns the same game. A guest gets a new game
+    each time."""
     outcome = await play.start_daily(context, token, address, body.day)
-    return answer_start(outcome, request, response, context.now())
+    return respond_to_start(outcome, request, response, context.now())
 
 
 @router.get("/leaderboards/daily", summary="Read the standings", responses=problems(InvalidToken))
@@ -61,7 +62,7 @@ async def get_daily_leaderboard(
     won or lost before its day is over in every time zone."""
     cursors = Cursors(DailyPosition, "daily", query.period, query.day)
     after = cursors.read(query.cursor)
-    # A cursor names the day of its first page, so a walk survives midnight.
+    # A cursor carries the day of its first page, so paging past midnight stays on one board.
     day = after.day if after else query.day or context.now().date()
     board = DailyBoard.containing(day, query.period)
     found = await daily.by_points(

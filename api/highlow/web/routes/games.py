@@ -66,14 +66,14 @@ async def create_game(
     response: Response,
     context: AppContext,
 ) -> Game:
-    """With a token the game is that player's. Without, whoever knows its `id` can play it."""
+    """With a token, only that player can play the game. Without one, anyone with its `id` can."""
     setup = choose_setup(**body.model_dump(exclude_none=True))
     outcome = await play.start(context, token, address, setup, body.secret)
-    return answer_start(outcome, request, response, context.now())
+    return respond_to_start(outcome, request, response, context.now())
 
 
-def answer_start(outcome: Outcome, request: Request, response: Response, now: datetime) -> Game:
-    """A new game keeps the route's 201, and gets a `Location`. Any other is a 200."""
+def respond_to_start(outcome: Outcome, request: Request, response: Response, now: datetime) -> Game:
+    """A new game gets a 201 and a `Location`. A game that existed already gets a 200."""
     game, is_new, _ = outcome
     if is_new:
         response.headers["Location"] = quote(f"{request.scope['root_path']}/games/{game.id}")
@@ -86,8 +86,8 @@ def answer_start(outcome: Outcome, request: Request, response: Response, now: da
 async def list_games(
     query: Annotated[FinishedGamesQuery, Query()], token: Token, context: AppContext
 ) -> GamePage:
-    """Last finished first. Unfinished games are not listed, since an id is enough to play one.
-    With a `day`, everyone's results in that daily game."""
+    """Lists everyone's finished games, the most recent first. With a `day`, it lists the results of
+    that daily game. Unfinished games are never listed, since an id is enough to play a guest's."""
     player_id = query.player_id and await resolve_me(query.player_id, token, context)
     cursors = Cursors(GamePosition, "games", query.difficulty, player_id, query.day)
     filters = Filters(query.difficulty, player_id, day=query.day)
@@ -108,7 +108,7 @@ async def get_game(game_id: GameId, context: AppContext) -> Game:
 )
 async def review_game(game_id: GameId, context: AppContext) -> Review:
     """Grades each guess against perfect play, by what was known when it was made. For a daily
-    game, `share` is the result to pass on."""
+    game, it also gives the `points`, and a result to `share`."""
     return Review.of(await games.get(context, game_id))
 
 
@@ -116,13 +116,13 @@ async def review_game(game_id: GameId, context: AppContext) -> Review:
     "/difficulties", summary="List the difficulties", responses=only_problems(InvalidRequest)
 )
 async def list_difficulties() -> Difficulties:
-    """The five at which wins are ranked."""
+    """Lists the five difficulties at which wins are ranked."""
     return Difficulties.of()
 
 
 class _MoveRoute(LenientRoute):
     async def before_refusing_body(self, request: Request) -> None:
-        """Mending a body is no use unless the game exists, is the caller's and is not over."""
+        """Report a game that is missing, over or someone else's first: no body could succeed."""
         game_id, token = fold(request.path_params["game_id"]), await optional_token(request)
         await play.require_turn(await get_context(request), game_id, token)
 
@@ -144,8 +144,8 @@ async def make_guess(
     token: Token,
     context: AppContext,
 ) -> GuessResult:
-    """Guess until `result` is `correct`. A refused guess costs nothing. Nor does the same
-    number again, so a resend is safe."""
+    """Guess until `result` is `correct`, or the attempts run out. A guess that gets an error uses
+    no attempt. Nor does a number that you have guessed before, so a retry is safe."""
     outcome = await play.guess(context, game_id, token, body.guess)
     return GuessResult.of(outcome, body.guess, context.now())
 
@@ -163,8 +163,8 @@ async def take_hint(
     token: Token,
     context: AppContext,
 ) -> HintResult:
-    """Three a game: odd or even, then twice which half. Each adds one to the score. The daily
-    game has none."""
+    """A game has three hints. The first says whether the number is odd or even, and the others say
+    which half holds it. Each adds one to the score. The daily game has no hints."""
     outcome = await play.take_hint(context, game_id, token, body.hint_number)
     return HintResult.of_outcome(outcome, body.hint_number, context.now())
 

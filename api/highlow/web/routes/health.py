@@ -19,12 +19,12 @@ class Health(BaseModel):
 
 @router.get("", summary="Check the process", responses=only_problems())
 async def check_health() -> Health:
-    """Answers whenever the process does, with or without its database."""
+    """A liveness check: it returns 200 while the process runs, even if its database is down."""
     return Health(status="ok")
 
 
 @router.get("/ready", summary="Check the database", responses=only_problems(StorageUnavailable))
 async def check_ready(context: AppContext) -> Health:
-    """Answers 200 only if a game can be stored and read."""
+    """A readiness check: it returns 200 only if a game can be stored and read."""
     await health.check_storage(context)
     return Health(status="ok")

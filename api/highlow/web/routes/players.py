@@ -47,7 +47,7 @@ async def create_player(
 
 @router.get("/me", summary="Read your profile", responses=problems(*BAD_TOKEN))
 async def get_me(token: RequiredToken, context: AppContext) -> Profile:
-    """Also the way to check a token."""
+    """Returns your id and name. Use it to check whether a token works."""
     return Profile(**asdict(await players.get(context, token)))
 
 
@@ -59,7 +59,7 @@ async def rename_me(
     token: RequiredToken,
     context: AppContext,
 ) -> Profile:
-    """Your games and scores show the new name, and the old one is free."""
+    """Your games and scores show the new name, and someone else may take the old one."""
     return Profile(**asdict(await players.rename(context, token, body.name)))
 
 
@@ -85,9 +85,9 @@ async def replace_token(
     responses=problems(*BAD_TOKEN, *UNREAD_BODY),
 )
 async def delete_me(token: RequiredToken, context: AppContext) -> None:
-    """Frees your name, ends your token, takes you off the leaderboards and deletes your
-    unfinished games. Finished games stay, as a guest's. Stop sending the token afterwards: a dead
-    one is refused, even where none is needed."""
+    """Deletes your account and your unfinished games, frees your name, and takes you off the
+    leaderboards. Your finished games stay, as a guest's. Stop sending the token afterwards: it
+    gets a 401, even from routes that guests may use."""
     await players.leave(context, token)
 
 
@@ -95,8 +95,8 @@ async def delete_me(token: RequiredToken, context: AppContext) -> None:
 async def list_my_games(
     query: Annotated[OwnGamesQuery, Query()], token: RequiredToken, context: AppContext
 ) -> GamePage:
-    """Last started first. With `status=in_progress`, the ones that you can resume. With
-    `daily=true`, your calendar of daily games."""
+    """Lists your games, the most recently started first. Use `status=in_progress` for the games
+    that you can resume, and `daily=true` for your daily games."""
     cursors = Cursors(GamePosition, "own games", query.difficulty, query.status, query.daily)
     filters = Filters(query.difficulty, status=query.status, daily=query.daily)
     page = await games.list_own(context, token, filters, cursors.read(query.cursor), query.limit)

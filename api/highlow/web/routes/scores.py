@@ -37,7 +37,7 @@ PlayerId = Annotated[
 
 @router.get("/best-scores", summary="List the server's records", responses=problems())
 async def list_best_scores(context: AppContext) -> BestScores:
-    """The best win at each ranked difficulty, guests included."""
+    """Lists the best win at each ranked difficulty, guests included."""
     return BestScores.of(await scores.list_records(context))
 
 
@@ -53,8 +53,8 @@ async def get_skill_leaderboard(
     token: Token,
     context: AppContext,
 ) -> SkillLeaderboard:
-    """Ranks by how well the last ten games were played, whatever their luck. With a token, `me`
-    is your own row."""
+    """Ranks players by how well they played their last ten games, whatever their luck. With a
+    token, `me` is your own row."""
     cursors = Cursors(BoardPosition, "skill", difficulty)
     after = cursors.read(query.cursor)
     view = await scores.by_skill(context, token, difficulty, after, query.limit)
@@ -72,10 +72,11 @@ async def get_leaderboard(
     token: Token,
     context: AppContext,
 ) -> Leaderboard:
-    """A best score is largely luck, so boards also start afresh each UTC day and ISO week."""
+    """Ranks players by their best win. That is largely luck, so `period` also offers boards that
+    start again each day and each ISO week, in UTC."""
     cursors = Cursors(BoardPosition, "best", difficulty, query.period)
     after = cursors.read(query.cursor)
-    # A cursor names a win on the board of its first page, so a walk survives midnight.
+    # A cursor carries the time of a win, so paging past midnight stays on one board.
     board = Board(difficulty, query.period, after.time if after else context.now())
     view = await scores.by_best_score(context, token, board, after, query.limit)
     return Leaderboard.of(board, view, cursors.write(view.page.next))
@@ -87,6 +88,7 @@ async def get_leaderboard(
     responses=problems(*BAD_TOKEN, PlayerNotFound),
 )
 async def get_player_stats(player_id: PlayerId, token: Token, context: AppContext) -> PlayerStats:
-    """At each ranked difficulty, and in the daily game. Public: only `me` needs a token."""
+    """Returns a player's results at each ranked difficulty, and in the daily game. Anyone may read
+    them. Only `me` needs a token."""
     player_id = await resolve_me(player_id, token, context)
     return PlayerStats.of(await scores.statistics(context, player_id))

@@ -1,1 +1,1 @@
-"""What a client sends and is answered. Clients rely on every field, so only ever add one."""
+"""Requests and responses. Clients rely on every field, so never rename or remove one."""

@@ -37,7 +37,7 @@ class DifficultyInfo(BaseModel):
     min: int
     max: int
     max_attempts: int | None = Field(description="`null` with no limit.")
-    win_chance: Rounded = Field(description="With perfect play and no hints.")
+    win_chance: Rounded = Field(description="The chance to win with perfect play and no hints.")
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
@@ -77,7 +77,7 @@ class Hint(BaseModel):
 
 
 class Game(BaseModel):
-    """A game. `remaining` holds the numbers that fit every answer and hint so far."""
+    """A game. `remaining` holds the numbers that fit every guess and hint so far."""
 
     id: str
     difficulty: Difficulty
@@ -89,9 +89,13 @@ class Game(BaseModel):
     attempts_left: int | None = Field(description="`null` with no limit.")
     guesses: list[Guess]
     hints: list[Hint]
-    hints_left: int = Field(description="0 whenever no new hint can be had.")
+    hints_left: int = Field(
+        description="It is also 0 once the game is over, or one number is left."
+    )
     remaining: Range
-    win_chance: Rounded | None = Field(description="With perfect play; `null` once finished.")
+    win_chance: Rounded | None = Field(
+        description="The chance to win from here with perfect play. `null` once the game is over."
+    )
     score: int | None = Field(description="On a win, attempts plus hints. Lower is better.")
     secret: int | None = Field(description="`null` until the game is finished.")
     nonce: str | None = Field(description="`null` until the game is finished.")
@@ -115,8 +119,8 @@ class Game(BaseModel):
             attempts_used=game.attempts_used,
             attempts_left=game.attempts_left,
             guesses=[
-                Guess(attempt=each.attempt, guess=each.number, result=each.result)
-                for each in progress.guesses
+                Guess(attempt=guess.attempt, guess=guess.number, result=guess.result)
+                for guess in progress.guesses
             ],
             hints=[Hint.of(hint) for hint in progress.hints],
             hints_left=game.hints_left,
@@ -155,7 +159,7 @@ class GuessResult(BaseModel):
     @classmethod
     def of(cls, outcome: Outcome, number: int, now: datetime) -> Self:
         game, is_new, honours = outcome
-        guess = next(each for each in game.progress.guesses if each.number == number)
+        guess = next(guess for guess in game.progress.guesses if guess.number == number)
         wins = guess.result is clues.Result.CORRECT
         return cls(
             guess=number,
@@ -185,8 +189,10 @@ class ReviewedGuess(BaseModel):
     grade: Grade
     remaining_before: Range
     remaining_after: Range
-    win_chance: Rounded = Field(description="With this guess, and perfect play after it.")
-    best_win_chance: Rounded = Field(description="With one of `best_guesses` instead.")
+    win_chance: Rounded = Field(
+        description="The chance to win with this guess, and perfect play after it."
+    )
+    best_win_chance: Rounded = Field(description="The same chance with one of `best_guesses`.")
     best_guesses: Range
     message: str
 
@@ -213,13 +219,15 @@ class Review(BaseModel):
         "was given up or that ended after its day had closed."
     )
     game_id: str
-    accuracy: Rounded | None = Field(description="The share graded `best`; `null` with no guess.")
+    accuracy: Rounded | None = Field(
+        description="The share of the guesses that were graded `best`. `null` if there were none."
+    )
     moves: list[ReviewedGuess]
 
     @classmethod
     def of(cls, game: rules.Game) -> Self:
         graded = review(game)
-        moves = [ReviewedGuess.of(each) for each in graded]
+        moves = [ReviewedGuess.of(guess) for guess in graded]
         best = accuracy(graded)
         return cls(
             game_id=game.id,

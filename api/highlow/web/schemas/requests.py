@@ -27,7 +27,7 @@ from highlow.rules.setup import MAX_ATTEMPTS, MAX_BOUND, RANKED, Difficulty
 from highlow.rules.standings import PERIODS
 from highlow.services.identity import could_be_id
 
-# "50.0" is whole. "1.000" is refused, since to half the world it means a thousand.
+# "50.0" is accepted. "1.000" is not, since to half the world it means a thousand.
 _DIGITS = re.compile(r"([+-]?\d{1,100})(?:\.00?)?")
 
 
@@ -82,7 +82,7 @@ Day = Annotated[date, BeforeValidator(_iso_date)]
 AnyDifficulty = Annotated[Difficulty, one_of(Difficulty)]
 RankedDifficulty = Annotated[Difficulty, one_of(RANKED), only(RANKED)]
 GameId = Annotated[
-    str, Path(description="The `id` in the answer to POST /games."), AfterValidator(fold)
+    str, Path(description="The `id` in the response to POST /games."), AfterValidator(fold)
 ]
 
 
@@ -118,7 +118,7 @@ class GuessRequest(Fields):
 
 class HintRequest(Fields):
     hint_number: Annotated[int, Field(ge=1), WHOLE_NUMBER_ONLY] | None = Field(
-        None, description="By default the next. Name it, and sending it again costs nothing."
+        None, description="By default the next hint. With its number, a retry takes no second hint."
     )
 
 

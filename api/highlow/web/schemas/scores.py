@@ -19,7 +19,7 @@ _SKILL = "0 to 100. Each of the last ten games gives up to ten, by its review's 
 
 
 class Score(BaseModel):
-    """A win. A lower `score` is better, and of equal ones the earlier. Time never ranks."""
+    """A win. A lower `score` is better. Of equal scores, the earlier win is listed first."""
 
     score: int
     attempts_used: int
@@ -55,13 +55,14 @@ class BestScores(BaseModel):
     @classmethod
     def of(cls, records: dict[Difficulty, Win]) -> Self:
         best = {difficulty: Score.of(win) for difficulty, win in records.items()}
-        return cls(items=[BestScore(difficulty=each, best=best.get(each)) for each in RANKED])
+        items = [BestScore(difficulty=level, best=best.get(level)) for level in RANKED]
+        return cls(items=items)
 
 
 def list_fields(view: BoardView[Item], row: Callable[[Ranked[Item]], BaseModel]) -> dict[str, Any]:
     """The fields that every kind of leaderboard has."""
     page, own, total = view
-    return {"total": total, "items": [row(each) for each in page.items], "me": own and row(own)}
+    return {"total": total, "items": list(map(row, page.items)), "me": own and row(own)}
 
 
 class RankedScore(Score):
@@ -86,7 +87,7 @@ class Leaderboard(BaseModel):
             period=board.period,
             ends_at=board.ends_at,
             next_cursor=next_cursor,
-            **list_fields(view, lambda each: RankedScore.of(each.item, rank=each.rank)),
+            **list_fields(view, lambda row: RankedScore.of(row.item, rank=row.rank)),
         )
 
 
@@ -128,7 +129,7 @@ class DifficultyStats(BaseModel):
     unfinished: int = Field(description="The played games that have not ended.")
     won: int
     win_rate: float | None
-    average_score: float | None = Field(description="Over the wins.")
+    average_score: float | None = Field(description="The mean score of the wins.")
     distribution: list[ScoreCount] = Field(description="The wins by score, lowest first.")
     best: Score | None
     skill: int | None = Field(description=f"{_SKILL} `null` until a game has ended.")
@@ -168,6 +169,6 @@ class PlayerStats(BaseModel):
     def of(cls, found: PlayerStatistics) -> Self:
         return cls(
             player=Player.of(found.player),
-            items=[DifficultyStats.of(found, each) for each in RANKED],
+            items=[DifficultyStats.of(found, difficulty) for difficulty in RANKED],
             daily=DailyStats(**found.daily._asdict()),
         )
