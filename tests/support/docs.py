@@ -7,7 +7,7 @@ from tests.support.api import ROOT
 
 def code_blocks(page, language):
     text = (ROOT / page).read_text()
-    blocks = re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    blocks = re.findall(rf"^ *```{language}\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL)
     assert blocks, f"{page} has no {language} block"
     return blocks
 

@@ -1,39 +1,58 @@
 """Highlow installed as a user installs it, far from this checkout."""
 
+import os
+import re
 import subprocess
 import sys
 
 import pytest
 
 from tests.support.api import ROOT, Api
-from tests.support.environments import install_apart, pip
+from tests.support.docs import code_blocks
 from tests.support.postgres import free_port
 from tests.support.processes import Server, is_listening, one_line_failure, wait_for
 
 
-def test_an_installed_highlow_migrates_and_plays(tmp_path, program):
-    def play(database):
-        with Server(f"sqlite:///{database}", command=[highlow], cwd=tmp_path) as server:
-            assert server.api.halve(server.api.start())["result"] == "correct"
-            assert all(
-                server.api.get(path).is_success for path in ("/", "/static/main.js", "/docs")
-            )
+def test_highlow_installs_and_plays_as_the_readme_and_the_deployment_guide_say(tmp_path, program):
+    def install(commands):
+        # Compiling every file of every library would take longer than the rest of this test.
+        env = os.environ | {"PIP_COMPILE": "0", "PIP_QUIET": "1"}
+        subprocess.run(["sh", "-ec", commands], cwd=ROOT, env=env, check=True)
 
-    pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
-    (wheel,) = tmp_path.glob("*.whl")
-    programs = install_apart(tmp_path / "env", "-c", ROOT / "constraints.txt", wheel)
-    highlow = programs / "highlow"
-    play("from-a-wheel.db")
+    def play(database_url, **options):
+        with Server(database_url, cwd=tmp_path, **options) as server:
+            assert server.api.halve(server.api.start())["result"] == "correct"
+            for path in ("/", "/static/main.js", "/docs"):
+                assert server.api.get(path).is_success
+
+    environment = tmp_path / "env"
+    *steps, serve = code_blocks("README.md", "sh")[1].splitlines()
+    assert serve == "highlow serve"
+    install("\n".join(steps).replace(" .venv", f" {environment}"))
+    highlow = environment / "bin/highlow"
+    play("sqlite:///from-a-checkout.db", command=[highlow])
 
     without_driver = [highlow, "migrate", "--database-url", "postgres://127.0.0.1/x"]
     result = subprocess.run(without_driver, cwd=tmp_path, capture_output=True, text=True)
     assert "psycopg" in one_line_failure(result)
 
+    def relocated(language):
+        (block,) = code_blocks("docs/deploying.md", language)
+        return block.replace("/opt/highlow", str(environment)).replace(
+            "/var/lib/highlow", str(tmp_path)
+        )
+
+    install(relocated("sh"))
+    unit = relocated("ini")
+    env = dict(re.findall(r"^Environment=(\w+)=(.*)", unit, re.MULTILINE))
+    (command,) = re.findall(r"^ExecStart=(.*) serve$", unit, re.MULTILINE)
+    play(env["HIGHLOW_DATABASE_URL"], command=[command], env=env)
+    assert (tmp_path / "highlow.db").exists()
+
     if not ((ROOT / ".git").exists() and program("git")):
         pytest.skip("this is not a git checkout")
-    reinstall = ("install", "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}")
-    pip("--python", programs / "python", *reinstall)
-    play("from-git.db")
+    install(f"{environment}/bin/pip install --force-reinstall --no-deps git+{ROOT.as_uri()}")
+    play("sqlite:///from-git.db", command=[highlow])
 
 
 def test_plain_uvicorn_can_serve_the_app(tmp_path):

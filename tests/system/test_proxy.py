@@ -55,7 +55,7 @@ def proxied(request, program, sqlite_url, tmp_path):
     nginx, port = program("nginx"), free_port()
     settings = {"HIGHLOW_ROOT_PATH": "/highlow", "HIGHLOW_SIGNUP_RATE_LIMIT": "1/hour"}
     with Server(sqlite_url, env=settings) as server:
-        location = getattr(request, "param", None) or code_blocks("docs/operating.md", "nginx")[0]
+        location = getattr(request, "param", None) or code_blocks("docs/deploying.md", "nginx")[0]
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         config = NGINX.format(
             port=port,
