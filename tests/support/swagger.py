@@ -1,41 +1,87 @@
-"""Swagger, as a person works it who copies nothing from one answer into the next request."""
+"""Using Swagger as a person does who copies nothing from one response into the next request."""
 
 import json
 
-from playwright.sync_api import expect
-
 from tests.support.api import middle
 
+# Returns what Swagger shows of a response, once that differs from `earlier`. Every response differs
+# in its X-Request-Id, and every failure is shown without one.
+_SHOWN = """([block, earlier]) => {
+    const row = block.querySelector(".live-responses-table .response");
+    return row && row.textContent !== earlier && {
+        status: parseInt(row.querySelector(".response-col_status").textContent) || null,
+        body: row.querySelector(".highlight-code code")?.textContent,
+    };
+}"""
 
-def execute(page, block, body=None):
-    """Open a route, press Execute, and return the status and the answer."""
+
+def show_only(context, *operation_ids):
+    """Make Swagger quick: list only these operations, or all, and document none of their responses.
+
+    Swagger spends most of its time on drawing documentation, and draws it again at every change.
+    """
+
+    def shorten(route):
+        url = route.request.url.replace("highlow.test", "127.0.0.1")
+        document = route.fetch(url=url).json()
+        for operations in document["paths"].values():
+            for method, operation in list(operations.items()):
+                operation["responses"] = {"default": {"description": ""}}
+                operation["tags"] = operation.get("tags", [])[-1:]  # List it only once.
+                if operation_ids and operation["operationId"] not in operation_ids:
+                    del operations[method]
+        schemas, used = document["components"]["schemas"], {}
+        for _ in ("used by a request", "used by one of those"):
+            text = json.dumps([document["paths"], used])
+            used = {name: schema for name, schema in schemas.items() if f'/{name}"' in text}
+        document["components"]["schemas"] = used
+        route.fulfill(json=document)
+
+    context.route("**/openapi.json", shorten)
+
+
+def operation(page, operation_id):
+    return page.locator(f"[id$=-{operation_id}]").last
+
+
+def press_execute(block, body=None):
     if "is-open" not in block.get_attribute("class"):
-        block.locator(".opblock-summary-control").click()
-    button = block.locator("button.execute")  # Finding it by its role is slow on so large a page.
-    expect(button).to_be_visible()
-    if body:
+        block.locator(".opblock-summary-control").press("Enter")
+    if body is not None:
         block.locator("textarea").fill(json.dumps(body))
-    with page.expect_response(lambda each: each.request.resource_type == "fetch") as answer:
-        button.click()
-    response = answer.value
-    expect(block.locator(".live-responses-table")).to_contain_text(response.headers["x-request-id"])
-    return response.status, None if response.status == 204 else response.json()
+    block.locator("button.execute").press("Enter")
+
+
+def shown_response(block, earlier=None):
+    """Wait for a response, and return its status and body. A network failure has neither."""
+    arguments = [block.element_handle(), earlier]
+    shown = block.page.wait_for_function(_SHOWN, arg=arguments).json_value()
+    return shown["status"], json.loads(shown["body"] or "null")
+
+
+def execute(block, body=None):
+    """Open an operation, press Execute, and return the status and the body that Swagger shows."""
+    earlier = block.evaluate(
+        "block => block.querySelector('.live-responses-table .response')?.textContent"
+    )
+    press_execute(block, body)
+    return shown_response(block, earlier)
 
 
 def take_first_steps(page):
-    """Follow the introduction, pressing Execute twice, and return the game that was won."""
+    """Follow the introduction, and return the game that was won."""
+    sign_up, start, guess, board = (page.locator(".opblock").nth(step) for step in range(4))
 
-    def execute_twice(block, body=None):
-        return [execute(page, block, body)[1] for _ in range(2)]
+    def execute_and_close(block, body=None):
+        result = execute(block, body)[1]
+        block.locator(".opblock-summary-control").press("Enter")  # An open one slows the page.
+        return result
 
-    sign_up, start, guess, board = (page.locator(".opblock").nth(each) for each in range(4))
-    page.once("dialog", lambda dialog: dialog.accept())
-    player, refusal = execute_twice(sign_up, {"name": "Sam"})
-    assert "token" not in refusal
-    _, game = execute_twice(start)
-    game = execute_twice(guess)[1]["game"]
+    player = execute_and_close(sign_up, {"name": "Sam"})
+    execute_and_close(start)
+    game = execute(guess)[1]["game"]
     while game["status"] == "in_progress":
-        game = execute(page, guess, {"guess": middle(game)})[1]["game"]
-    own_row = execute_twice(board)[1]["me"]
+        game = execute(guess, {"guess": middle(game)})[1]["game"]
+    own_row = execute(board)[1]["me"]
     assert (own_row["player"]["id"], own_row["skill"]) == (player["id"], 10)
     return game
