@@ -47,6 +47,8 @@ def operation(page, operation_id):
 def press_execute(block, body=None):
     if "is-open" not in block.get_attribute("class"):
         block.locator(".opblock-summary-control").press("Enter")
+    # Execute appears at once, but does nothing until Swagger has read and drawn the operation.
+    block.locator(".responses-wrapper").wait_for()
     if body is not None:
         block.locator("textarea").fill(json.dumps(body))
     block.locator("button.execute").press("Enter")

@@ -70,15 +70,23 @@ def test_executing_every_write_twice_needs_no_copying_and_no_internet(context):
     page = open_swagger(context)
     page.on("dialog", lambda dialog: dialog.accept())
     page.locator(".opblock").first.wait_for()
-    for block in page.locator(".opblock").all():
-        operation_id = block.get_attribute("id").rpartition("-")[2]
-        times = 1 if "opblock-get" in block.get_attribute("class") else 2
-        statuses[operation_id] = [execute(block)[0] for _ in range(times)]
-        block.locator(".opblock-summary-control").press("Enter")  # An open one slows the page.
+    # Whatever is open slows Swagger down, so one section is open at a time.
+    headings = page.locator(".opblock-tag button.expand-operation").all()
+    for heading in headings:
+        heading.press("Enter")
+    for heading in headings:
+        heading.press("Enter")
+        for block in page.locator(".opblock").all():
+            operation_id = block.get_attribute("id").rpartition("-")[2]
+            times = 1 if "opblock-get" in block.get_attribute("class") else 2
+            statuses[operation_id] = [execute(block)[0] for _ in range(times)]
+            block.locator(".opblock-summary-control").press("Enter")
+        heading.press("Enter")
     assert len(statuses) == sum(map(len, OPENAPI["paths"].values()))
     failures = {name: found for name, found in statuses.items() if max(found) >= 300}
     assert failures == {"delete_me": [204, 401]}
     # After removing oneself, no dead token is in a guest's way.
+    headings[0].press("Enter")
     assert execute(operation(page, "create_game"))[1]["player"] is None
     assert [url for url in requests if not url.startswith("http://highlow.test:")] == []
 
