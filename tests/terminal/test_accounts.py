@@ -2,6 +2,7 @@
 
 import json
 import stat
+from uuid import uuid4
 
 import pytest
 
@@ -87,7 +88,8 @@ def test_on_a_second_machine_a_terminal_asks_for_the_token(sqlite_api, tokens_fi
 def test_after_a_token_is_replaced_a_terminal_asks_for_the_new_one_once(sqlite_api):
     win(sqlite_api.url, "Sam")
     ((_, old),) = tokens.load(None)
-    token = ok(sqlite_api.post("/players/me/token", headers=bearer({"token": old})))["token"]
+    request = {"headers": bearer({"token": old}), "json": {"idempotency_key": str(uuid4())}}
+    token = ok(sqlite_api.post("/players/me/token", **request))["token"]
     with Terminal("--url", sqlite_api.url, "--name", "Sam") as child:
         child.answer("Enter to skip: ", with_=token)
         child.hear("playing as Sam.")
@@ -128,7 +130,7 @@ def test_a_server_on_the_wrong_database_costs_no_account(sqlite_api, serve):
 
 
 @pytest.mark.parametrize("method", ["POST", "PATCH"])
-def test_a_lost_answer_to_a_sign_up_does_not_strand_the_name(sqlite_api, method):
+def test_a_lost_response_to_a_sign_up_does_not_strand_the_name(sqlite_api, method):
     lost = []
 
     def intercept(request, forward):

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta
+from unittest.mock import patch
 
 import pytest
 
@@ -14,7 +15,8 @@ from tests.support.terminal import Terminal, failure, piped
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
 TITLE = "Daily 2026-12-28: 650 to 680, 5 attempts."
-THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square"
+THE_MIDDLE = "Guessing the exact middle every time always wins, and earns 100 points."
+RANKING = "More points rank higher, and a faster pace (seconds per guess) breaks a tie."
 WIN = "665\n657\n654\n655\n"
 SHARE = "\nHighlow 2026-12-28 4/5\n🟩🟩❌🟩\n"
 
@@ -31,29 +33,36 @@ def sam(sqlite_api):
     return "--url", sqlite_api.url, "--name", "Sam"
 
 
-def test_it_is_resumed_then_shared_and_then_only_shown(sam):
+def test_it_is_resumed_then_shared_and_then_only_shown(sam, world):
     before, after = piped(*sam, "--daily", typed="665\nhint\n").split("Guess a number", 1)
-    assert THE_MIDDLE in before
+    assert f"{THE_MIDDLE}\n{RANKING}" in before
+    assert "lower is better" not in before
     assert "Type hint" not in before
     assert "hint\nThe daily game has no hints.\n" in after
     assert "You have an unfinished daily game." in piped(*sam)
+    world.wait(seconds=17)
     resumed = piped(*sam, "--daily", typed="657\n654\n655\n")
     assert "Guessed so far: 665 too high." in resumed
-    assert "Attempts: 4  Hints: 0" in resumed
+    assert "Attempts: 4  Hints: 0\n" in resumed
     shown = piped(*sam, "--daily")
     assert "This game is already over." in shown
     for output in (resumed, shown):
         assert TITLE in output
         assert f"{SHARE}\nYour streak: 1. Longest: 1. Played: 1. Won: 1." in output
-        assert "Your points: 87. Rank 1 of 1.\n\n🟩 is a best guess, and ❌ is any other" in output
+        assert "Your points: 87. Pace: 4.25 seconds per guess. Rank so far: 1 of 1.\n" in output
+        assert "🟩 is a best guess, and ❌ is any other" in output
         assert output.count(THE_MIDDLE) == (output is resumed)
         assert "custom" not in output.lower()
+    world.wait(days=2)
+    game_id = re.search(r"--game (\w+)", after)[1]
+    assert "4.25 seconds per guess. Final rank: 1 of 1." in piped(*sam, "--game", game_id)
 
 
 def test_a_guest_finds_it_last_on_the_menu_and_is_told_how_to_keep_a_streak(sqlite_api):
     output = piped("--url", sqlite_api.url, typed=f"7\n{WIN}")
     assert re.search(r"6 Custom .*\n  7 Daily .*\nDifficulty: ", output)
-    assert f"{SHARE}\nA guest has no streak. To keep one, play with --name." in output
+    assert "This game's points: 87." in output
+    assert f"{SHARE}\nA guest has no streak and no rank. To get them, play with --name." in output
 
 
 def test_a_guests_game_earns_no_streak_for_a_player(sqlite_api, sam):
@@ -69,11 +78,20 @@ def test_the_next_game_comes_from_the_menu(sam, flags):
     assert re.search(r"Play another game\?.*Difficulty: hard\n\nHard: ", output, re.DOTALL)
 
 
-def test_a_game_whose_day_has_passed_is_finished_with_todays_streak(sam, world):
+@pytest.mark.parametrize(
+    ("typed", "reason", "longest"),
+    [
+        ("655", "won after its day had closed, so it earns no points. It still counts for the", 1),
+        ("650\n651\n652\n653", "lost after its day had closed, so it earns no points.\n", 0),
+        ("give up", "given up, so it earns no points.\n", 0),
+    ],
+)
+def test_a_late_game_says_why_it_has_no_points(sam, world, typed, reason, longest):
     (game_id,) = re.findall(r"--game (\w+)", piped(*sam, "--daily", typed="665\n"))
     world.wait(days=3)
-    output = piped(*sam, "--game", game_id, typed="657\n654\n655\n")
-    assert f"{SHARE}\nYour streak: 0. Longest: 1." in output
+    output = piped(*sam, "--game", game_id, typed=typed)
+    assert f"This game was {reason}" in output
+    assert f"Your streak: 0. Longest: {longest}." in output
 
 
 def play_days(sam, world, days):
@@ -89,7 +107,7 @@ def play_days(sam, world, days):
 
 
 @pytest.mark.parametrize(
-    ("days", "sentence", "hoped_for", "streak", "oldest"),
+    ("days", "sentence", "open_days", "streak", "oldest"),
     [
         ("+++?", "game of 31 December is unfinished. Win it", 4, 1, "2026-12-31"),
         (
@@ -109,12 +127,12 @@ def play_days(sam, world, days):
     ],
 )
 def test_a_streak_that_can_be_saved_is_named_with_its_games(
-    sam, world, days, sentence, hoped_for, streak, oldest
+    sam, world, days, sentence, open_days, streak, oldest
 ):
     play_days(sam, world, days)
     before, after = piped(*sam, "--daily", typed=f"{world.secret}\n").split("You won")
-    assert f"Your {sentence}, and your streak is {hoped_for} days." in before
-    assert f"Your {sentence}, and your streak is {hoped_for + 1} days." in after
+    assert f"Your {sentence}, and your streak is {open_days} days." in before
+    assert f"Your {sentence}, and your streak is {open_days + 1} days." in after
     assert f"Your streak: {streak}." in after
     assert f"Daily {oldest}" in piped(*sam, "--game", re.search(r"--game (\w+)", after)[1])
 
@@ -126,9 +144,26 @@ def test_an_unfinished_game_behind_a_loss_saves_no_streak(sam, world):
 
 def test_scores_daily_shows_today_and_the_week(sam, world):
     play_days(sam, world, "+")
+    piped(*sam, "--daily")
+    world.wait(seconds=5)
     output = piped(*sam, "--daily", typed=f"{world.secret}\nscores\nscores daily\n")
-    boards = re.findall(r"(Today|This week).*\n  Rank Points  Player\n> +1 +(\d+)  Sam", output)
-    assert boards == [("Today", "50"), ("This week", "100")] * 2
+    boards = f"""
+Today's daily game (so far)
+  Rank Points    Pace  Player
+>    1     50       5  Sam
+
+This week: each player's best five days (so far)
+  Rank Points    Pace  Player
+>    1    100     2.5  Sam
+
+{RANKING}
+"""
+    assert output.count(boards) == 2
+
+
+def test_a_board_is_final_by_the_servers_clock(sam, monkeypatch):
+    monkeypatch.setattr(daily, "today", lambda: date(2001, 1, 1))
+    assert piped(*sam, typed="scores daily\n").count("(final)") == 2
 
 
 def test_a_guest_hears_of_a_kept_name_and_variables_stand_for_the_flags(sqlite_api, sam):
@@ -147,7 +182,7 @@ def test_a_terminal_leads_to_the_overdue_game_and_asks_before_giving_up(sam, wor
     world.now = now.replace(hour=12) - timedelta(days=4)
     play_days(sam, world, "+++?")
     terminal = Terminal(*sam, "--daily", TZ=f"NOON{now.hour - 12}")
-    terminal.answer("your streak is 4 days.", "Go on with it?", with_="")
+    terminal.answer("your streak is 4 days.", "Resume it?", with_="")
     for typed, answer in (("give up", "n"), ("give up", "")):
         terminal.answer("Guess a number", with_=typed)
         terminal.answer("ends your chance of a streak of 4 days.", "[y/N]", with_=answer)
@@ -157,6 +192,13 @@ def test_a_terminal_leads_to_the_overdue_game_and_asks_before_giving_up(sam, wor
     terminal.answer("Giving up ends your streak of 4 days.", "[y/N]", with_="y")
     terminal.hear("Your streak: 0. Longest: 4. Played: 5. Won: 4.")
     assert terminal.end() == 0
+
+
+def test_giving_up_todays_game_names_the_streak_that_could_still_be_saved(sam, world):
+    play_days(sam, world, "++?+")
+    with patch("highlow.terminal.game.is_interactive", return_value=True):
+        output = piped(*sam, "--daily", typed="give up\nn\n")
+    assert "Giving up ends your streak of 1 day, and your chance of a streak of 4 days." in output
 
 
 def test_the_day_is_the_machines_own_and_the_marks_fit_its_encoding(sqlite_api, world):

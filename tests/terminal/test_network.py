@@ -49,7 +49,7 @@ def test_what_goes_wrong_is_one_line(sqlite_api):
         (["--url", f"{sqlite_api.url}/docs"], "not a Highlow server"),
         (["--url", sqlite_api.url.replace("//", "//me:hush@"), "--name", "Sam"], "password"),
         ([*here, "--difficulty", "extreme"], "easy, medium"),
-        ([*here, "--name", "S\udcffm"], "That name will not do"),
+        ([*here, "--name", "S\udcffm"], "That name is not valid"),
         ([*here, "--game", "0" * 33], "--game takes"),
         ([*here, "--game", "0" * 32], "no such game"),
     ]:
@@ -154,7 +154,7 @@ def test_whatever_a_server_answers_is_one_line_that_cannot_steer_the_terminal(sq
             (redirect("/difficulties"), "redirects too many times"),
             (redirect("/login"), f"redirects to {url}/login"),
             (httpx.Response(502), "response was 502 Bad Gateway"),
-            (httpx.Response(200, json=[], headers=AS_HIGHLOW), "Cannot go on"),
+            (httpx.Response(200, json=[], headers=AS_HIGHLOW), "Stopped by an unexpected"),
             (httpx.Response(400, json=problem, headers=as_problem), "a\ufffd[2J\ufffdb"),
         ]:
             answers.append(answer)
@@ -165,10 +165,10 @@ def test_a_servers_text_cannot_steer_the_terminal():
     assert printable("a\x1b[2J\x9b\rb\n\u202e") == "a\ufffd[2J\ufffd\ufffdb\ufffd\ufffd"
 
 
-def test_a_lost_answer_costs_no_attempt_and_does_not_end_the_game(sqlite_api):
+def test_a_lost_response_costs_no_attempt_and_does_not_end_the_game(sqlite_api):
     seen = set()
 
-    def lose_each_first_answer(request, forward):
+    def lose_each_first_response(request, forward):
         if request.path.endswith(("/guesses", "/hints")) and request.body not in seen:
             seen.add(request.body)
             forward(request)
@@ -176,7 +176,7 @@ def test_a_lost_answer_costs_no_attempt_and_does_not_end_the_game(sqlite_api):
         return None
 
     with (
-        proxy_to(sqlite_api, lose_each_first_answer) as (url, _),
+        proxy_to(sqlite_api, lose_each_first_response) as (url, _),
         Terminal("--url", url, "--difficulty", "easy") as child,
     ):
         for move in ("50", "hint", "70"):

@@ -25,7 +25,7 @@ def test_two_rounds_with_a_mistyped_guess_and_a_hint(sqlite_api):
     with Terminal("--url", sqlite_api.url) as child:
         child.answer("Welcome", "1 Easy", "2 Medium", "3 Hard", "Difficulty: ", with_="8")
         child.answer("Choose 1 to 7", "Difficulty: ", with_="2")
-        child.answer("from 1 to 100: ", with_="5o")
+        child.answer("lower is better", "from 1 to 100: ", with_="5o")
         child.answer("Type a whole number", "from 1 to 100: ", with_="101")
         child.answer("cost nothing", "from 1 to 100: ", with_="50")
         child.answer(f"{BLUE}Too low", "1 of 5 attempts", "from 51 to 100: ", with_=" HINT ")
@@ -102,7 +102,7 @@ def test_arrow_keys_edit_the_line_and_recall_the_last(sqlite_api):
     assert "^[" not in child.screen
 
 
-def test_a_long_answer_is_wrapped_between_words(sqlite_api):
+def test_a_long_message_is_wrapped_between_words(sqlite_api):
     with Terminal("--url", sqlite_api.url, "--difficulty", "easy", COLUMNS="80") as child:
         child.answer("from 1 to 100: ", with_="80")
         child.answer("from 1 to 79: ", with_="80")
@@ -166,11 +166,11 @@ def test_a_named_player_is_offered_their_unfinished_game_and_a_pipe_is_only_told
     assert output.count("You have an unfinished medium game") == 1
     assert resume_flags(output) == resume_flags(child.screen)
     with Terminal(*flags) as child:
-        child.answer("unfinished medium game", "Go on with it? [Y/n] ", with_="n")
+        child.answer("unfinished medium game", "Resume it? [Y/n] ", with_="n")
         child.answer("Difficulty: ", with_="quit")
         assert child.end() == 0
     with Terminal(*flags) as child:
-        child.answer("Go on with it? [Y/n] ", with_="")
+        child.answer("Resume it? [Y/n] ", with_="")
         child.answer("50 too low", "from 51 to 100: ", with_="70")
         child.answer("Your best on medium: 2", "Play again?", with_="y")
         child.hear("Difficulty: ")

@@ -15,7 +15,10 @@ class Account:
     def __init__(
         self, client: Client, prompts: Prompts, server: str, trusted: list[str] | None
     ) -> None:
-        """New tokens go under `server`. Those under `trusted` may be sent; `None` trusts all."""
+        """New tokens are saved under `server`.
+
+        Only tokens that are saved under a `trusted` server are sent. `None` trusts every server.
+        """
         self._client, self._prompts = client, prompts
         self._server, self._trusted = server, trusted
 
@@ -34,14 +37,15 @@ class Account:
 
     def saved_name(self) -> str | None:
         """The last name whose token was saved for this server. Its letter case is not kept."""
-        with suppress(CommandError, IndexError):  # A guest needs no readable file, and no token.
+        with suppress(CommandError, IndexError):  # A guest can play with no readable token.
             return tokens.load(self._trusted or [self._server])[-1][0].title()
         return None
 
     def _sign_in_as(self, name: str) -> Json:
         if self._client.url.userinfo:
             raise CommandError(
-                "--name does not go with a password in the address: both need the same header."
+                "--name cannot be used with a password in the address, "
+                "because both need the Authorization header."
             )
         while not (player := self._use_saved_token(name) or self._sign_up(name)):
             if not (name := self._prompts.ask("Another name, or Enter to play as a guest: ")):
@@ -49,10 +53,14 @@ class Account:
         return player
 
     def _use_saved_token(self, name: str, *, renamed: bool = False) -> Json:
-        """The player whose token is saved under this name, or else who has been `renamed` to it."""
+        """The player whose token is saved under this name.
+
+        With `renamed`, it looks under the other names, for a player who now has this name.
+        """
         wanted = tokens.normalize(name)
         for saved_name, token in tokens.load(self._trusted):
-            player = self._fetch_player(token) if (saved_name == wanted) != renamed else None
+            is_candidate = saved_name != wanted if renamed else saved_name == wanted
+            player = self._fetch_player(token) if is_candidate else None
             if player and wanted in (saved_name, tokens.normalize(player["name"])):
                 if renamed:
                     self._save_token(player, token)
@@ -63,7 +71,7 @@ class Account:
     def _sign_up(self, name: str) -> Json:
         """A new player, the owner of a taken name, or `None` to choose another name."""
         tokens.require_writable(self._server)
-        # Signing up with the name would lose it for good if the answer, with its token, were lost.
+        # Signing up with the name would lose it for good if the response and its token were lost.
         # So sign up with no name, save the token, and then rename.
         newcomer = self._client.post("/players")
         self._save_token(newcomer, newcomer["token"])
@@ -76,9 +84,10 @@ class Account:
             self._client.token = None
             tokens.remove(self._server, newcomer["token"])
             if error.code == "name_taken":
-                # Only now are other names' tokens sent, since this may be a new server.
+                # The player may have been renamed to this name. Other names' tokens are tried only
+                # now, because a different server may have taken over this address.
                 return self._use_saved_token(name, renamed=True) or self._ask_for_token(name)
-            complaint = f"That name will not do. {error.fields['name']}"
+            complaint = f"That name is not valid. {error.fields['name']}"
             if not is_interactive():
                 raise CommandError(complaint) from None
             say(complaint)
@@ -89,7 +98,7 @@ class Account:
 
     def _ask_for_token(self, name: str) -> Json:
         """The owner of a taken name, if they paste its token."""
-        taken = f"The name {name} is in use here, and this machine has no token that fits it."
+        taken = f"The name {name} is in use here, and this machine has no token for it."
         if not is_interactive():
             entry = {self._server: {tokens.normalize(name): "hl_..."}}
             raise CommandError(

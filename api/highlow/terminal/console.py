@@ -16,7 +16,7 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 def set_up_input() -> None:
     sys.stdin = sys.stdin or io.StringIO()  # Python leaves it `None` if it was closed.
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")  # A stray byte is only a mistyped answer.
+        sys.stdin.reconfigure(errors="replace")  # A stray byte is only a typing mistake.
     if is_interactive():
         with suppress(ImportError):  # Windows has no readline: its console edits lines itself.
             import_module("readline")  # Once it is loaded, `input` edits lines with it.

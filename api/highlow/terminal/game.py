@@ -1,8 +1,8 @@
 """One game: its turns, then its result and review."""
 
+from highlow.terminal import daily
 from highlow.terminal.client import ApiError, Client, Json, NetworkError
 from highlow.terminal.console import is_interactive, say
-from highlow.terminal.daily import DAILY, show_share_and_streak, warn_before_giving_up
 from highlow.terminal.prompts import Prompts, Quit
 
 CUSTOM = "custom"
@@ -14,6 +14,10 @@ _MAX_REVIEW_LINES = 10
 
 def is_over(game: Json) -> bool:
     return bool(game["status"] != "in_progress")
+
+
+def by_difficulty(response: Json) -> dict[str, Json]:
+    return {item["difficulty"]: item for item in response["items"]}
 
 
 def describe_attempts(setup: Json) -> str:
@@ -31,7 +35,7 @@ class GameLoop:
     def run(self) -> None:
         self._show_title()
         if self._game["day"]:
-            self._prompts.scores_difficulty = DAILY
+            self._prompts.scores_difficulty = daily.DAILY
         if is_over(self._game):
             player = self._game["player"]
             say("This game is already over.")
@@ -51,7 +55,7 @@ class GameLoop:
             raise
         finally:
             if not is_over(self._game):
-                say("To go on with this game:", f"  {self._resume_command} {self._game['id']}")
+                say("To resume this game:", f"  {self._resume_command} {self._game['id']}")
         self._show_summary()
 
     def _show_title(self) -> None:
@@ -64,22 +68,25 @@ class GameLoop:
         game = self._game
         if game["day"]:
             say("This game has no hints, and no attempt to spare.")
-            say("Only the exact middle keeps the win sure and earns a green square.")
-        elif not self._is_ranked:
+            say("Guessing the exact middle every time always wins, and earns 100 points.")
+            say(daily.RANKING, wrap=True)
+        elif self._is_ranked:
+            say("Each attempt adds one to your score, and lower is better.")
+        else:
             say("This game is not ranked.")
         if game["hints_left"]:
             say("Type hint for a clue, which adds one to your score.")
         if self._client.token and not game["player"]:
             say("A guest started this game, so it does not count for you.")
         if guesses := game["guesses"]:
-            history = (f"{each['guess']} {each['result'].replace('_', ' ')}" for each in guesses)
+            history = (f"{move['guess']} {move['result'].replace('_', ' ')}" for move in guesses)
             say(f"Guessed so far: {', '.join(history)}.", wrap=True)
         for hint in game["hints"]:
             _show_hint(hint)
 
     def _take_turn(self) -> None:
-        left = self._game["remaining"]
-        typed = self._prompts.ask(f"Guess a number from {left['min']} to {left['max']}: ")
+        remaining = self._game["remaining"]
+        typed = self._prompts.ask(f"Guess a number from {remaining['min']} to {remaining['max']}: ")
         try:
             self._move(typed)
         except NetworkError as error:
@@ -104,20 +111,20 @@ class GameLoop:
                 if not self._game["day"] or self._confirm_give_up("Give up the daily game?"):
                     self._give_up()
             case ["hint"]:
-                number = len(self._game["hints"]) + 1  # With its number, a hint is safe to resend.
-                answer = self._client.post(f"{self._path}/hints", hint_number=number)
-                self._game = answer["game"]
-                _show_hint(answer)
+                number = len(self._game["hints"]) + 1  # With its number, a hint is safe to retry.
+                response = self._client.post(f"{self._path}/hints", hint_number=number)
+                self._game = response["game"]
+                _show_hint(response)
             case _:
-                answer = self._client.post(f"{self._path}/guesses", guess=typed)
-                self._game = answer["game"]
-                say(answer["message"], colour=_COLOURS.get(answer["result"]), wrap=True)
+                response = self._client.post(f"{self._path}/guesses", guess=typed)
+                self._game = response["game"]
+                say(response["message"], colour=_COLOURS.get(response["result"]), wrap=True)
 
     def _confirm_give_up(self, question: str) -> bool:
         if not is_interactive():
             return True
         if self._game["day"]:
-            warn_before_giving_up(self._client, self._game)
+            daily.warn_before_giving_up(self._client, self._game)
         return self._prompts.confirm(question, default=False)
 
     def _give_up(self) -> None:
@@ -133,18 +140,19 @@ class GameLoop:
         game = self._game
         say("", f"{who} {_ENDINGS[game['status']]} The number was {game['secret']}.")
         line = f"Attempts: {game['attempts_used']}  Hints: {len(game['hints'])}"
-        say(line + (f"  Score: {game['score']}" if game["score"] else ""))
+        if game["score"] and not game["day"]:  # A daily game is ranked by its points instead.
+            line += f"  Score: {game['score']}"
+        say(line)
 
     def _show_rankings(self, difficulty: str) -> None:
         """The server's best score, then a player's own best score, results and skill."""
-        records = {each["difficulty"]: each for each in self._client.get("/best-scores")["items"]}
-        self._show_best(f"Best score on {difficulty}", records[difficulty]["best"])
+        record = by_difficulty(self._client.get("/best-scores"))[difficulty]
+        self._show_best(f"Best score on {difficulty}", record["best"])
         if not self._game["player"]:
             return
         board = self._client.get(f"/leaderboards/{difficulty}", limit=1)
         self._show_best(f"Your best on {difficulty}", board["me"], _rank(board))
-        items = self._client.get("/players/me/stats")["items"]
-        own = next(each for each in items if each["difficulty"] == difficulty)
+        own = by_difficulty(self._client.get("/players/me/stats"))[difficulty]
         say(f"Played: {own['played']}. Won: {own['won']}. Win rate: {own['win_rate']:.0%}.")
         board = self._client.get(f"/leaderboards/{difficulty}/skill", limit=1)
         if board["me"]:
@@ -165,11 +173,9 @@ class GameLoop:
     def _show_review(self) -> None:
         review = self._client.get(f"{self._path}/review")
         _show_moves(review["moves"])
-        if day := self._game["day"]:
-            board = self._client.get("/leaderboards/daily", day=day, limit=1)
-            if board["me"] and board["me"]["game_id"] == self._game["id"]:
-                say("", f"Your points: {board['me']['points']}.{_rank(board)}", colour="bold")
-            show_share_and_streak(self._client, review["share"], self._resume_command)
+        if self._game["day"]:
+            daily.show_points(self._client, self._game, review["points"])
+            daily.show_share_and_streak(self._client, review["share"], self._resume_command)
 
 
 def _show_moves(moves: list[Json]) -> None:

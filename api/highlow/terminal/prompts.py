@@ -1,14 +1,15 @@
 """Asking questions, and the commands that work at every prompt: help, scores and quit."""
 
 from highlow.errors import CommandError
-from highlow.terminal import daily
-from highlow.terminal.client import Client, Json
+from highlow.terminal.boards import show_daily_boards, show_ranked_boards
+from highlow.terminal.client import Client
 from highlow.terminal.console import read_line, say
+from highlow.terminal.daily import DAILY
 
 _HELP = """\
 In a game:
   a number      Guess it. A mistyped or repeated guess costs nothing.
-  hint          Take a clue, for a point but no attempt. The daily game has none.
+  hint          Take a clue. It adds one to your score, and uses no attempt.
   give up       End the game and see the number.
 At any prompt:
   scores        Show the leaderboards. For others: scores hard, scores daily
@@ -26,7 +27,7 @@ class Prompts:
         self.scores_difficulty = self._ranked[0]  # A bare `scores` shows this one.
 
     def ask(self, prompt: str, *, hidden: bool = False) -> str:
-        """Carry out commands until a line is something else, and return that line."""
+        """Return the first line that is not a command. Commands are carried out on the way."""
         while True:
             line = read_line(prompt, hidden=hidden)
             match line.lower().split():
@@ -50,39 +51,12 @@ class Prompts:
         return answers[answer]
 
     def _show_scores(self, choice: str) -> None:
-        if choice == daily.DAILY:
-            for period, title in (
-                ("day", "Today's daily game"),
-                ("week", "This week's daily games"),
-            ):
-                query = {"period": period, "day": str(daily.today())}
-                board = self._client.get("/leaderboards/daily", limit=10, **query)
-                _show_board(f"{title}: halving earns 100 a day", board, "points")
+        if choice == DAILY:
+            show_daily_boards(self._client)
         elif choice in self._ranked:
-            board = self._client.get(f"/leaderboards/{choice}/skill", limit=10)
-            _show_board(f"Skill on {choice}: how well recent games were played", board, "skill")
-            board = self._client.get(f"/leaderboards/{choice}", limit=10)
-            _show_board(f"Best scores on {choice}: lower is better", board, "score")
+            show_ranked_boards(self._client, choice)
         else:
             raise CommandError(f"Type scores and one of {', '.join(self._ranked)} or daily.")
         if not self._client.token:
             say("Guests are not listed. To join, play with --name.")
         say()
-
-
-def _show_board(title: str, board: Json, column: str) -> None:
-    items, me = board["items"], board["me"]
-
-    def show_row(item: Json) -> None:
-        # The name comes last, so that a wide or right-to-left one moves no other column.
-        row = f"{item['rank']:>5}{item[column]:>7}  {item['player']['name']}"
-        say(f">{row}" if item == me else f" {row}", colour="green" if item == me else None)
-
-    say("", title, colour="bold")
-    say(f"  Rank{column.capitalize():>7}  Player" if items else "  Nobody yet.")
-    for item in items:
-        show_row(item)
-    if board["total"] > len(items):
-        say(f"  ... {board['total']} players in all")
-    if me and me not in items:
-        show_row(me)

@@ -12,13 +12,12 @@ from highlow.terminal.account import Account
 from highlow.terminal.client import ApiError, Client, Json, aliases, format_url, parse_url
 from highlow.terminal.console import is_interactive, printable, say, set_up_input
 from highlow.terminal.daily import DAILY, describe_open_streak, find_open_streak, start_daily
-from highlow.terminal.game import CUSTOM, GameLoop, describe_attempts, is_over
+from highlow.terminal.game import CUSTOM, GameLoop, by_difficulty, describe_attempts, is_over
 from highlow.terminal.prompts import Prompts, Quit
 
 _WELCOME = """\
 Welcome to Highlow!
 I think of a number, and tell you whether each guess is too high or too low.
-Each attempt adds one to your score, and lower is better.
 Type scores for the leaderboards, help, or quit."""
 _CUSTOM_FIELDS = {"min": "Lowest number", "max": "Highest number", "max_attempts": "Attempts"}
 # A link is often pasted with the brackets, quotes or full stop of the sentence around it.
@@ -46,8 +45,8 @@ def play(url: str | None, difficulty: str | None, name: str | None, game: str | 
         raise CommandError(printable(str(error))) from None
     except (HighlowError, BrokenPipeError):
         raise  # `main` prints the first, and Typer exits quietly on the second.
-    except Exception as error:  # The likeliest cause is an answer that only looks like Highlow's.
-        raise CommandError(printable(f"Cannot go on, after an unexpected {error!r}")) from None
+    except Exception as error:  # The likeliest cause is a response from some other program.
+        raise CommandError(printable(f"Stopped by an unexpected {error!r}")) from None
 
 
 def parse_game_link(typed: str) -> tuple[str | None, str]:
@@ -70,7 +69,7 @@ def _play(
     given_url = parse_url(url)
     client = stack.enter_context(closing(Client(given_url)))
     # This first request also checks the address, and follows any redirect.
-    ranked = {each["difficulty"]: each for each in client.get("/difficulties")["items"]}
+    ranked = by_difficulty(client.get("/difficulties"))
     prompts = Prompts(client, list(ranked))
     menu = Menu(client, prompts, ranked, difficulty)
     if database:
@@ -86,9 +85,10 @@ def _play(
     player = account.sign_in(name, game["player"] if game and not is_over(game) else None)
     guest = "a guest (--name puts you on the leaderboards)"
     say(*_WELCOME.splitlines(), f"You are playing as {player['name'] if player else guest}.")
-    if not player and (kept := account.saved_name()):
+    if not player and (saved_name := account.saved_name()):
         say(
-            f"To keep your streak and scores, play with --name {shlex.quote(kept)}", colour="yellow"
+            f"To keep your streak and scores, play with --name {shlex.quote(saved_name)}",
+            colour="yellow",
         )
     while True:
         game = game or menu.next_game(resume_command)
@@ -125,25 +125,27 @@ class Menu:
     def _offer_unfinished(self, resume_command: str) -> Json:
         if self._declined_unfinished or not self._client.token:
             return None
-        if hope := find_open_streak(self._client):
-            game = hope["games"][0]
-            say("", describe_open_streak(hope))
+        if open_streak := find_open_streak(self._client):
+            game = open_streak["games"][0]
+            say("", describe_open_streak(open_streak))
         elif self._preset != DAILY and (game := self._find_unfinished()):
             kind = DAILY if game["day"] else game["difficulty"]
             say("", f"You have an unfinished {kind} game.")
         else:
             return None
         if not is_interactive():
-            say(f"To go on with it: {resume_command} {game['id']}")
-        elif self._prompts.confirm("Go on with it?", default=True):
-            return self._client.get(f"/games/{game['id']}")  # It may have moved on meanwhile.
+            say(f"To resume it: {resume_command} {game['id']}")
+        elif self._prompts.confirm("Resume it?", default=True):
+            return self._client.get(
+                f"/games/{game['id']}"
+            )  # It may have changed during the question.
         self._declined_unfinished = True
         return None
 
     def _find_unfinished(self) -> Json:
         games = self._client.paginate("/players/me/games", status="in_progress")
-        # A game with no move counts for nothing, so nothing is lost by leaving it.
-        return next((each for each in games if each["guesses"] or each["hints"]), None)
+        # A game with no move does not count as played, so it is not worth offering.
+        return next((game for game in games if game["guesses"] or game["hints"]), None)
 
     def _ask_choice(self) -> str:
         say()
@@ -166,7 +168,7 @@ class Menu:
         first = next(iter(self._ranked.values()))
         defaults = {"min": str(first["min"]), "max": str(first["max"]), "max_attempts": None}
         setup = dict(defaults)
-        say("Press Enter for the answer in brackets.")
+        say("Press Enter to keep the value in brackets.")
         while True:
             for field, label in _CUSTOM_FIELDS.items():
                 typed = self._prompts.ask(f"{label} [{setup[field] or 'as many as allowed'}]: ")

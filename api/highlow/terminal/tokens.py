@@ -44,7 +44,10 @@ def load(servers: list[str] | None) -> list[tuple[str, str]]:
 
 
 def save(server: str, name: str, token: str) -> None:
-    """The name's earlier token is kept too, since the server may be on the wrong database today."""
+    """Save a token, and keep the name's earlier one.
+
+    The server may have rejected the earlier token only because it is on the wrong database.
+    """
     with _edit(server) as entries:
         _discard(entries, token)
         key, number = normalize(name), 1
@@ -66,14 +69,14 @@ def require_writable(server: str) -> None:
 
 
 def _discard(entries: dict[str, str], token: str) -> None:
-    for key in [key for key, each in entries.items() if each == token]:
+    for key in [key for key, saved in entries.items() if saved == token]:
         del entries[key]
 
 
 def _read() -> dict[str, dict[str, str]]:
     try:
         # Given bytes, the parser itself allows for a byte order mark and for UTF-16.
-        tokens = json.loads(path().read_bytes(), object_pairs_hook=_refuse_duplicates)
+        tokens = json.loads(path().read_bytes(), object_pairs_hook=_reject_duplicates)
         if isinstance(tokens, dict) and all(map(_holds_strings, tokens.values())):
             return tokens
         cause = 'it must look like {"server": {"name": "hl_..."}}'
@@ -88,7 +91,7 @@ def _read() -> dict[str, dict[str, str]]:
     raise CommandError(f"Cannot read the tokens in {path()}: {cause}. Fix or move the file.")
 
 
-def _refuse_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def _reject_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """The parser would keep only the last, and the next save would erase the others' tokens."""
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
@@ -97,7 +100,7 @@ def _refuse_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def _holds_strings(entries: object) -> bool:
-    return isinstance(entries, dict) and all(isinstance(each, str) for each in entries.values())
+    return isinstance(entries, dict) and all(isinstance(text, str) for text in entries.values())
 
 
 @contextmanager
@@ -117,4 +120,4 @@ def _edit(server: str) -> Iterator[dict[str, str]]:
                 os.fsync(draft.fileno())
             Path(draft.name).replace(file)
     except OSError as error:
-        raise CommandError(f"Cannot keep the token in {file}: {error.strerror}.") from None
+        raise CommandError(f"Cannot save the token in {file}: {error.strerror}.") from None
