@@ -102,8 +102,8 @@ def test_another_programs_migrations_are_refused_even_if_it_is_named(
     database_url, sqlite_url, revisions
 ):
     execute(database_url, "CREATE TABLE alembic_version (version_num text)")
-    for each in revisions:
-        execute(database_url, "INSERT INTO alembic_version VALUES (:each)", each=each)
+    for revision in revisions:
+        execute(database_url, "INSERT INTO alembic_version VALUES (:revision)", revision=revision)
     on(sqlite_url, "migrate")
     for result in (on(database_url, "migrate"), on(sqlite_url, "copy", database_url)):
         assert "another program" in one_line_failure(result)
@@ -117,7 +117,7 @@ def test_a_file_with_no_games_is_not_backed_up(sqlite_url, tmp_path, content):
     execute(sqlite_url, content)
     line = one_line_failure(on(sqlite_url, "backup", tmp_path / "copy.db"))
     assert "no Highlow database at" in line
-    assert [each.name for each in tmp_path.iterdir()] == ["highlow.db"]
+    assert [file.name for file in tmp_path.iterdir()] == ["highlow.db"]
 
 
 def test_migrate_creates_a_database_and_refuses_a_newer_one(database_url):
@@ -156,6 +156,12 @@ def test_a_backup_taken_under_load_opens_and_serves(sqlite_url, tmp_path):
 def test_backup_sends_postgresql_to_pg_dump(tmp_path):
     line = one_line_failure(on(f"host={tmp_path}", "backup", tmp_path / "copy"))
     assert "pg_dump" in line
+
+
+def test_a_space_outside_the_password_gets_advice_that_works(postgres_url):
+    line = one_line_failure(on(f"{postgres_url}?application_name=my app", "migrate"))
+    assert "Write a space as %20 anywhere in the URL" in line
+    assert on(f"{postgres_url}?application_name=my%20app", "migrate").returncode == 0
 
 
 def test_the_version_is_the_documents():

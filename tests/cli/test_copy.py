@@ -7,7 +7,7 @@ from tests.support.recount import assert_easy_scores_add_up
 PLAYER = {"token": TOKEN}
 
 
-def every_answer(api):
+def every_response(api):
     """What each route that reads says, of every game and difficulty."""
     games = [*api.walk("/games", limit=2), *api.walk("/players/me/games", PLAYER, limit=2)]
     paths = {
@@ -35,10 +35,10 @@ def test_an_upgraded_database_goes_to_postgresql_and_back_unchanged(
     original.play(daily, [world.secret], PLAYER)
     for source, target in ((sqlite_url, postgres_url), (postgres_url, back)):
         assert " and 2 players from " in on(source, "copy", target).stdout
-    answers = every_answer(original)
-    assert answers["/daily"]["streak"] == 1
+    responses = every_response(original)
+    assert responses["/daily"]["streak"] == 1
     for api in map(serve, (postgres_url, back)):
-        assert every_answer(api) == answers
+        assert every_response(api) == responses
         assert ok(api.guess({"id": OPEN}, 0, PLAYER))["result"] == "correct"
 
 

@@ -159,31 +159,39 @@ def test_a_removed_games_record_and_places_pass_to_the_next_best(api, world, dat
     last_week = world.win(api, sam, 3)["game"]
     world.wait(days=7)
     kims, today, cheated = (
-        world.win(api, *each)["game"] for each in ((kim, 2), (sam, 4), (sam, 1))
+        world.win(api, player, score)["game"] for player, score in ((kim, 2), (sam, 4), (sam, 1))
     )
     assert on(database_url, "games", "remove", f' "{cheated["id"].upper()}"').returncode == 0
     refused(api.get(f"/games/{cheated['id']}"), 404, "game_not_found")
     assert api.records()["easy"]["game_id"] == kims["id"]
-    assert [pick(api.board(sam, period=each)["me"], "rank game_id") for each in ("all", "day")] == [
+    assert [
+        pick(api.board(sam, period=period)["me"], "rank game_id") for period in ("all", "day")
+    ] == [
         (2, last_week["id"]),
         (2, today["id"]),
     ]
 
 
 @pytest.mark.parametrize("with_games", [False, True])
-def test_a_removal_takes_steps_and_shows_them_on_a_terminal(api, world, database_url, with_games):
+def test_a_removal_in_several_steps_reaches_every_game(api, world, database_url, with_games):
     sam = api.sign_up("Sam")
     guests = world.win(api, None, 2)["game"]
     clone_game(database_url, world.win(api, sam, 1)["game"], 2 * GAMES_PER_STEP - 1)
-    command = [*HIGHLOW[1:], "players", "remove", "Sam", *["--games"] * with_games]
-    environment = os.environ | {"HIGHLOW_DATABASE_URL": database_url, "TERM": "xterm"}
-    with pexpect.spawn(HIGHLOW[0], command, env=environment, encoding="utf-8", timeout=60) as child:
-        for text in ("Removing", "Removed Sam", pexpect.EOF):
-            child.expect_exact(text)
+    result = on(database_url, "players", "remove", "Sam", *["--games"] * with_games)
+    assert (result.stdout.startswith("Removed Sam"), result.stderr) == (True, "")
     owners = execute(database_url, "SELECT player_id FROM games")
     assert owners == [None] * (1 if with_games else 1 + 2 * GAMES_PER_STEP)
     assert (api.records()["easy"]["game_id"] == guests["id"]) == with_games
     assert api.board()["total"] == api.skill_board()["total"] == 0
+
+
+def test_a_removal_shows_its_progress_on_a_terminal(sqlite_api, sqlite_url):
+    sqlite_api.start(sqlite_api.sign_up("Sam"))
+    command = [*HIGHLOW[1:], "players", "remove", "Sam", "--database-url", sqlite_url]
+    environment = os.environ | {"TERM": "xterm"}
+    with pexpect.spawn(HIGHLOW[0], command, env=environment, encoding="utf-8", timeout=60) as child:
+        for text in ("Removing", "Removed Sam", pexpect.EOF):
+            child.expect_exact(text)
 
 
 def test_players_are_listed_with_the_figures_of_their_statistics(api, world, database_url):
@@ -191,14 +199,15 @@ def test_players_are_listed_with_the_figures_of_their_statistics(api, world, dat
     for score, difficulty in ((1, "easy"), (2, "easy"), (2, "hard")):
         world.win(api, sam, score, difficulty)
     api.play(api.start(sam), [1], sam)
+    today = world.now.astimezone().date()
     skill = {level: item["skill"] for level, item in api.stats(sam).items()}
     assert on(database_url, "players", "list").stdout.splitlines() == [
         f"{'id':32}  name  difficulty  played  won  win_rate  average_score  best_score  skill"
         "  unfinished  last_played",
         f"{sam['id']}  Sam   easy        3       2    0.6667    1.5            1           "
-        f"{skill['easy']:<5}  1           2026-03-04",
+        f"{skill['easy']:<5}  1           {today}",
         f"{sam['id']}  Sam   hard        1       1    1         2              2           "
-        f"{skill['hard']:<5}  0           2026-03-04",
+        f"{skill['hard']:<5}  0           {today}",
         f"{lee['id']}  李雷  -           0       0    -         -              -           -"
         "      0           -",
     ]
@@ -233,7 +242,7 @@ def test_in_a_workbook_numbers_are_numbers_and_names_are_text(
     cells = {(row[1].value, row[1].data_type, row[1].hyperlink) for row in rows}
     assert cells == {(name, "s", None) for name in names}
     assert [cell.value for cell in rows[0][2:-1]] == ["easy", 2, 1, 0.5, 2, 2, 0, 1]
-    assert rows[0][-1].value.date() == world.now.date()
+    assert rows[0][-1].value.date() == world.now.astimezone().date()
 
 
 def test_a_workbook_has_four_digits_and_accents_do_not_move_a_name(
@@ -252,30 +261,33 @@ def test_a_workbook_has_four_digits_and_accents_do_not_move_a_name(
 
 
 def test_a_second_lesson_counts_only_its_own_games(api, world, database_url):
-    def listed(*flags, **environment):
-        env = {"HIGHLOW_DATABASE_URL": database_url} | environment
-        rows = csv.DictReader(io.StringIO(run("players", "list", "--csv", *flags, env=env).stdout))
+    def listed(*flags):
+        rows = csv.DictReader(
+            io.StringIO(on(database_url, "players", "list", "--csv", *flags).stdout)
+        )
         return [pick(row, "name played won skill unfinished last_played") for row in rows]
 
     world.secret = 50
     _, broken, keen = players = [api.sign_up(name) for name in ("Absent", "Broken", "Keen")]
     for player in players * 2:
         api.halve(api.start(player), player)
+    last_week = str(world.now.astimezone().date())
     world.wait(days=7)
+    today = str(world.now.astimezone().date())
     api.halve(api.start(keen), keen)
     api.play(api.start(broken), [1], broken)
     assert listed() == [
-        ("Absent", "2", "2", "20", "0", "2026-03-04"),
-        ("Broken", "3", "2", "20", "1", "2026-03-11"),
-        ("Keen", "3", "3", "30", "0", "2026-03-11"),
+        ("Absent", "2", "2", "20", "0", last_week),
+        ("Broken", "3", "2", "20", "1", today),
+        ("Keen", "3", "3", "30", "0", today),
     ]
     second_lesson = [
         ("Absent", "0", "0", "", "0", ""),
-        ("Broken", "1", "0", "", "1", "2026-03-11"),
-        ("Keen", "1", "1", "10", "0", "2026-03-11"),
+        ("Broken", "1", "0", "", "1", today),
+        ("Keen", "1", "1", "10", "0", today),
     ]
     assert listed("--since", " 2026-03-10") == second_lesson
-    assert listed("--since", "2026-03-11 14:00", TZ="EAST-2") == second_lesson
+    assert listed("--since", "2026-03-11 14:00+02:00") == second_lesson
     assert {row[1] for row in listed("--since", "2026-03-11T14:00:01+02:00")} == {"0"}
 
 
@@ -283,7 +295,9 @@ def test_last_played_is_in_the_machines_zone_as_since_is(sqlite_api, sqlite_url,
     world.now = datetime(2026, 12, 6, 22, 10, tzinfo=UTC)  # It is 09:10 on the 7th in Sydney.
     world.win(sqlite_api, sqlite_api.sign_up(), 1)
     env = {"HIGHLOW_DATABASE_URL": sqlite_url, "TZ": "AEDT-11"}
-    assert run("players", "list", "--since", "2026-12-07", env=env).stdout.endswith(" 2026-12-07\n")
+    assert run("players", "list", "--since", "2026-12-07 09:10", env=env).stdout.endswith(
+        " 2026-12-07\n"
+    )
 
 
 def test_a_lessons_skill_comes_from_its_last_ten_games(sqlite_api, sqlite_url, world):
@@ -291,7 +305,7 @@ def test_a_lessons_skill_comes_from_its_last_ten_games(sqlite_api, sqlite_url, w
     for secret in [50] * 11 + [70]:
         world.secret = secret
         world.win(sqlite_api, sam, 1)
-    assert [each.skill for each in find_results(parse_url(sqlite_url), began)] == [90]
+    assert [row.skill for row in find_results(parse_url(sqlite_url), began)] == [90]
 
 
 def test_an_export_never_replaces_a_file(sqlite_api, sqlite_url, tmp_path):
@@ -305,10 +319,10 @@ def test_the_list_of_games_keeps_no_game_in_memory(api, database_url):
     for number, _ in enumerate(upkeep.list_games(parse_url(database_url), None, 200)):
         if number == 0:
             gc.collect()
-            at_first = sum(isinstance(each, Game) for each in gc.get_objects())
+            at_first = sum(isinstance(value, Game) for value in gc.get_objects())
     assert number == 199
     gc.collect()
-    assert at_first - sum(isinstance(each, Game) for each in gc.get_objects()) < 100
+    assert at_first - sum(isinstance(value, Game) for value in gc.get_objects()) < 100
 
 
 def test_prune_does_not_delete_a_game_that_was_first_played_since_it_looked(api, database_url):

@@ -1,4 +1,4 @@
-"""Two workers under their supervisor."""
+"""Workers, their supervisor, and the signals that stop them."""
 
 import os
 import re
@@ -14,10 +14,11 @@ from tests.support.processes import HIGHLOW, Server, is_listening, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these read Linux's /proc")
 
+# By default, uvicorn replaces a worker that has not responded 5.5 seconds after its start.
 SLOW_START = """
 import sys, time
 if "--multiprocessing-fork" in sys.argv:
-    time.sleep(7)
+    time.sleep(5.5)
 """
 
 
@@ -35,11 +36,40 @@ def count_threads(pid):
     return len(list(Path(f"/proc/{pid}/task").iterdir()))
 
 
-def test_workers_that_are_slow_to_start_serve(postgres_url, tmp_path):
+def start(database_url, worker_count, hangup, **options):
+    """`hangup` is "default", or "ignore" as under nohup."""
+    command = ["env", f"--{hangup}-signal=HUP", *HIGHLOW]
+    return Server(database_url, "--workers", worker_count, command=command, **options)
+
+
+def hang_up(server):
+    """A terminal that closes sends SIGHUP to all of the server's processes."""
+    for pid in (*workers(server), server.process.pid):
+        os.kill(pid, signal.SIGHUP)
+
+
+def assert_a_hangup_stops(server):
+    hang_up(server)
+    assert server.process.wait(60) == 0
+    assert re.findall("INFO Received (.*)", server.log) == ["SIGHUP, exiting."]
+
+
+def assert_a_hangup_is_ignored(server):
+    game = server.api.start()
+    for pid in (*workers(server), server.process.pid):
+        ignored = re.search(r"SigIgn:\s+(\w+)", Path(f"/proc/{pid}/status").read_text())[1]
+        assert int(ignored, 16) & (1 << signal.SIGHUP - 1)
+    hang_up(server)
+    server.api.halve(game)
+
+
+def test_workers_that_are_slow_to_start_serve_until_a_hangup(postgres_url, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(SLOW_START)
-    with Server(postgres_url, "--workers", "2", env={"PYTHONPATH": str(tmp_path)}) as server:
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    with start(postgres_url, "2", "default", env={"PYTHONPATH": path}) as server:
         server.api.start()
-    assert "died" not in server.log
+        assert "died" not in server.log
+        assert_a_hangup_stops(server)
 
 
 def test_workers_that_die_in_an_outage_are_logged_and_replaced(postgres_programs):
@@ -57,25 +87,15 @@ def test_workers_that_die_in_an_outage_are_logged_and_replaced(postgres_programs
         ok(server.api.guess(game, 5))
 
 
-def test_workers_end_with_a_supervisor_that_is_killed(postgres_url):
-    with Server(postgres_url, "--workers", "2") as server:
-        port = server.api.base_url.port
+def test_workers_under_nohup_outlive_a_hangup_but_not_their_supervisor(postgres_url):
+    with start(postgres_url, "2", "ignore") as server:
+        assert_a_hangup_is_ignored(server)
         server.process.kill()
-        wait_for(lambda: not is_listening(port))
+        wait_for(lambda: not is_listening(server.api.base_url.port))
 
 
-@pytest.mark.parametrize("count", ["1", "2"])
-def test_a_hangup_stops_the_server_except_under_nohup(postgres_url, count):
-    def started(how):
-        return Server(postgres_url, "--workers", count, command=["env", f"--{how}=HUP", *HIGHLOW])
-
-    with started("ignore-signal") as kept, started("default-signal") as stopped:
-        game, _ = kept.api.start(), stopped.api
-        before = workers(kept)
-        for pid in (kept.process.pid, *before, stopped.process.pid):
-            os.kill(pid, signal.SIGHUP)
-        assert stopped.process.wait(60) == 0
-        assert re.findall("INFO Received (.*)", stopped.log) == ["SIGHUP, exiting."]
-        kept.api.halve(game)
-        assert (kept.process.poll(), workers(kept)) == (None, before)
-        assert "SIGHUP" not in kept.log
+def test_a_hangup_stops_a_single_worker_except_under_nohup(postgres_url):
+    with start(postgres_url, "1", "ignore") as kept, start(postgres_url, "1", "default") as stopped:
+        assert_a_hangup_is_ignored(kept)
+        stopped.api.start()
+        assert_a_hangup_stops(stopped)

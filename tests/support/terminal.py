@@ -108,7 +108,7 @@ def proxy_to(api, intercept=lambda _request, _forward: None, tls=None):
         )
 
     class Handler(BaseHTTPRequestHandler):
-        def answer(self):
+        def respond(self):
             self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             requests.append(self)
             if (response := intercept(self, forward)) is None:
@@ -121,7 +121,7 @@ def proxy_to(api, intercept=lambda _request, _forward: None, tls=None):
                 self.wfile.write(response.content)
 
     for method in ("GET", "POST", "PATCH", "DELETE"):
-        setattr(Handler, f"do_{method}", Handler.answer)
+        setattr(Handler, f"do_{method}", Handler.respond)
 
     with (
         httpx.Client(base_url=api.url, trust_env=False, timeout=60) as upstream,

@@ -35,8 +35,13 @@ app.add_typer(games, name="games")
 
 DatabaseUrl = Annotated[
     str | None,
-    typer.Option(metavar="URL", help="By default HIGHLOW_DATABASE_URL, or sqlite:///highlow.db."),
+    typer.Option(
+        metavar="URL",
+        help="The database to use. Default: HIGHLOW_DATABASE_URL, then DATABASE_URL, "
+        "then sqlite:///highlow.db.",
+    ),
 ]
+PlayerName = Annotated[str, typer.Argument(help="The player's name, in any letter case.")]
 
 
 def _print_version(is_asked: bool) -> None:
@@ -61,13 +66,26 @@ def _options(
 
 @app.command()
 def serve(
-    host: Annotated[str | None, typer.Option(help="By default 127.0.0.1.")] = None,
-    # These are text, so that `Settings` checks a flag as it checks its variable.
-    port: Annotated[str | None, typer.Option(metavar="N", help="By default 8000.")] = None,
-    workers: Annotated[str | None, typer.Option(metavar="N", help="For PostgreSQL.")] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(
+            help="The address to listen on. 0.0.0.0 serves other machines too. Default: 127.0.0.1."
+        ),
+    ] = None,
+    # The numbers are taken as text, so that `Settings` checks a flag just as it checks a variable.
+    port: Annotated[
+        str | None, typer.Option(metavar="N", help="The port to listen on. Default: 8000.")
+    ] = None,
+    workers: Annotated[
+        str | None,
+        typer.Option(metavar="N", help="Server processes. More than 1 needs PostgreSQL."),
+    ] = None,
     database_url: DatabaseUrl = None,
 ) -> None:
-    """Migrate the database, then serve the API, its docs and the play page."""
+    """Serve the API, its docs and the play page.
+
+    The database is first created, or brought up to date.
+    """
     from highlow.server import serve
 
     serve.serve(host=host, port=port, workers=workers, database_url=database_url)
@@ -75,14 +93,25 @@ def serve(
 
 @app.command()
 def play(
-    url: Annotated[str | None, typer.Option(help="Or HIGHLOW_URL. Else it plays locally.")] = None,
-    difficulty: Annotated[str | None, typer.Option(help="Skips the menu.")] = None,
-    name: Annotated[str | None, typer.Option(help="Or HIGHLOW_NAME. Signs up if new.")] = None,
+    url: Annotated[
+        str | None,
+        typer.Option(
+            help="The server to play on. Default: HIGHLOW_URL, or else the local database."
+        ),
+    ] = None,
+    difficulty: Annotated[
+        str | None,
+        typer.Option(help="Skip the menu: easy, medium, hard, classic, unlimited or custom."),
+    ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option(help="Play under this name, and sign up if it is new. Default: HIGHLOW_NAME."),
+    ] = None,
     game: Annotated[
         str | None,
-        typer.Option(metavar="ID_OR_LINK", help="Plays that game. A link also names the server."),
+        typer.Option(metavar="ID_OR_LINK", help="Play this game. A link also chooses the server."),
     ] = None,
-    daily: Annotated[bool, typer.Option("--daily", help="Plays today's daily game.")] = False,
+    daily: Annotated[bool, typer.Option("--daily", help="Play today's daily game.")] = False,
 ) -> None:
     """Play in this terminal."""
     from highlow.terminal import start
@@ -108,18 +137,25 @@ def migrate(database_url: DatabaseUrl = None) -> None:
 
 
 @app.command()
-def backup(file: Path, database_url: DatabaseUrl = None) -> None:
-    """Copy a SQLite database to FILE, even while it is being served."""
+def backup(
+    file: Annotated[Path, typer.Argument(help="The new file to write.")],
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Back up a SQLite database, even while a server is using it."""
     from highlow.storage.admin.backup import back_up
     from highlow.storage.engine.urls import describe
 
-    back_up(url := _read_url(database_url), file)
+    url = _read_url(database_url)
+    back_up(url, file)
     print(f"Copied {describe(url)} to {file}.")
 
 
 @app.command()
-def restore(file: Path, database_url: DatabaseUrl = None) -> None:
-    """Replace a SQLite database with the backup in FILE.
+def restore(
+    file: Annotated[Path, typer.Argument(help="The backup. It is only read.")],
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Replace a SQLite database with a backup.
 
     Stop the server first. The old database is kept in a new folder beside it.
     """
@@ -134,8 +170,11 @@ def restore(file: Path, database_url: DatabaseUrl = None) -> None:
 
 
 @app.command()
-def copy(target_url: str, database_url: DatabaseUrl = None) -> None:
-    """Copy the whole database into an empty one, on SQLite or PostgreSQL."""
+def copy(
+    target_url: Annotated[str, typer.Argument(help="The URL of an empty database.")],
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Copy all data into an empty SQLite or PostgreSQL database."""
     from highlow.storage.admin.copy import copy
     from highlow.storage.engine.urls import describe, parse_url
 
@@ -147,10 +186,17 @@ def copy(target_url: str, database_url: DatabaseUrl = None) -> None:
 
 @app.command()
 def prune(
-    idle_days: Annotated[int, typer.Option(min=0, max=36_500, help="Days with no move.")],
+    idle_days: Annotated[
+        int,
+        typer.Option(min=0, max=36_500, metavar="N", help="Prune games with no move for N days."),
+    ],
     database_url: DatabaseUrl = None,
 ) -> None:
-    """Delete idle unfinished games, but give up those that count as played."""
+    """Delete unfinished games that have been idle for a long time.
+
+    A player's ranked or daily game that has a move is given up instead, so that it still counts
+    as played.
+    """
     from highlow.services import upkeep
 
     with _existing_database(database_url) as url:
@@ -161,13 +207,18 @@ def prune(
 
 @players.command("list")
 def list_players(
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print it as CSV.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV instead of a table.")] = False,
     output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a .xlsx or .csv file instead.")
+        Path | None, typer.Option(metavar="FILE", help="Write a new .xlsx or .csv file instead.")
     ] = None,
     since: Annotated[
         datetime | None,
-        typer.Option(metavar="WHEN", parser=parse_time, help="Count only games started since."),
+        typer.Option(
+            metavar="WHEN",
+            parser=parse_time,
+            help="Count only games started at or after this local date or time, "
+            "such as 2027-02-01 or 2027-02-01T09:30.",
+        ),
     ] = None,
     database_url: DatabaseUrl = None,
 ) -> None:
@@ -179,25 +230,25 @@ def list_players(
     if output and output.suffix.lower() not in suffixes:
         raise CommandError(f"--output takes a file whose name ends in {' or '.join(suffixes)}.")
     with _existing_database(database_url) as url:
-        found = export.find_results(url, since)
+        rows = export.find_results(url, since)
     if output:
-        content = results.FORMATS[output.suffix.lower()](found)
+        content = results.FORMATS[output.suffix.lower()](rows)
         try:
-            with output.expanduser().open("xb") as file:  # A teacher may have added marks to one.
+            with output.expanduser().open("xb") as file:  # An old export may hold added marks.
                 file.write(content)
         except FileExistsError:
             raise CommandError(f"{output} exists already. Choose a new name.") from None
         except OSError as error:
             raise CommandError(f"Cannot write {output}: {error.strerror}.") from None
-        print(f"Wrote {count_of(len(found), 'row')} to {output}.")
+        print(f"Wrote {count_of(len(rows), 'row')} to {output}.")
     elif as_csv:
-        sys.stdout.buffer.write(results.as_csv(found))
+        sys.stdout.buffer.write(results.as_csv(rows))
     else:
-        print(results.players_table(found))
+        print(results.players_table(rows))
 
 
 @players.command()
-def rename(name: str, new_name: str, database_url: DatabaseUrl = None) -> None:
+def rename(name: PlayerName, new_name: str, database_url: DatabaseUrl = None) -> None:
     """Give a player another name. They keep their token and their games."""
     from highlow.services import upkeep
 
@@ -208,11 +259,11 @@ def rename(name: str, new_name: str, database_url: DatabaseUrl = None) -> None:
 
 @players.command("remove")
 def remove_player(
-    name: str,
+    name: PlayerName,
     with_games: Annotated[bool, typer.Option("--games", help="Delete their games too.")] = False,
     database_url: DatabaseUrl = None,
 ) -> None:
-    """Remove a player. By default their finished games stay, as a guest's."""
+    """Remove a player. Without --games, their finished games stay as guest games."""
     from highlow.services import upkeep
 
     with _existing_database(database_url) as url:
@@ -221,7 +272,7 @@ def remove_player(
 
 
 @players.command()
-def new_token(name: str, database_url: DatabaseUrl = None) -> None:
+def new_token(name: PlayerName, database_url: DatabaseUrl = None) -> None:
     """Print a new token for a player. The old one stops working."""
     from highlow.services import upkeep
 
@@ -231,11 +282,15 @@ def new_token(name: str, database_url: DatabaseUrl = None) -> None:
 
 @games.command("list")
 def list_games(
-    player: Annotated[str | None, typer.Option(metavar="NAME", help="By default all.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="At most.")] = 20,
+    player: Annotated[
+        str | None, typer.Option(metavar="NAME", help="List only this player's games.")
+    ] = None,
+    limit: Annotated[
+        int, typer.Option(min=1, max=10_000, metavar="N", help="How many games to list.")
+    ] = 20,
     database_url: DatabaseUrl = None,
 ) -> None:
-    """Print the newest games of every kind, finished or not, guests' included."""
+    """Print the newest games, including unfinished and guest games."""
     from highlow.cli import results
     from highlow.services import upkeep
 
@@ -245,11 +300,12 @@ def list_games(
 
 @games.command("remove")
 def remove_game(game_id: str, database_url: DatabaseUrl = None) -> None:
-    """Delete a game, and take it out of records, boards and skill."""
+    """Delete a game, and recalculate records, leaderboards and skill without it."""
     from highlow.services import upkeep
 
+    game_id = fold(game_id)
     with _existing_database(database_url) as url:
-        upkeep.remove_game(url, game_id := fold(game_id))
+        upkeep.remove_game(url, game_id)
     print(f"Removed game {game_id}.")
 
 
@@ -272,18 +328,20 @@ def _read_url(flag: str | None) -> "URL":
 
 @contextmanager
 def _existing_database(flag: str | None) -> Iterator["URL"]:
-    """The URL of a database that is up to date. A failure of it becomes one line."""
+    """Yield the URL of an up-to-date database, and turn its failures into one-line errors."""
     from highlow.storage.admin import schema
 
-    # Python cannot see Ctrl-C while SQLite waits for a lock. Dying at once rolls everything back.
+    # Python cannot see Ctrl-C while SQLite waits for a lock. Exiting at once is safe, because
+    # the open transaction is rolled back.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    schema.require_existing(url := _read_url(flag), current=True)
+    url = _read_url(flag)
+    schema.require_existing(url, current=True)
     with schema.as_command_error(url):
         yield url
 
 
 def main() -> None:
-    """Run a command. Whatever is expected to go wrong ends in one line, with no traceback."""
+    """Run a command. An expected error is printed as one line, with no traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name need not fit the terminal's encoding.
     try:

@@ -18,17 +18,17 @@ _MAX_MOVES_SHOWN = 12
 
 
 def players_table(results: list[Result]) -> str:
-    return _table(Result._fields, *map(_cells, results))
+    return _table(Result._fields, map(_cells, results))
 
 
 def games_table(games: Iterable[Game]) -> str:
     header = ("id", "player", "kind", "range", "status", "moves", "started (UTC)")
-    return _table(header, *map(_game_cells, games))
+    return _table(header, map(_game_cells, games))
 
 
 def as_csv(results: list[Result]) -> bytes:
     text = io.StringIO()
-    safe = (each._replace(name=_NEEDS_APOSTROPHE.sub("'", each.name)) for each in results)
+    safe = (row._replace(name=_NEEDS_APOSTROPHE.sub("'", row.name)) for row in results)
     csv.writer(text).writerows([Result._fields, *map(_cells, safe)])
     return text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte order mark.
 
@@ -50,10 +50,13 @@ FORMATS = {".csv": as_csv, ".xlsx": as_workbook}
 
 
 def _cells(result: Result) -> list[str]:
-    return [
-        "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
-        for value in result
-    ]
+    return [_cell(value) for value in result]
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _game_cells(game: Game) -> list[str]:
@@ -71,7 +74,7 @@ def _game_cells(game: Game) -> list[str]:
     ]
 
 
-def _table(*rows: Sequence[str]) -> str:
-    filled = [[cell or "-" for cell in row] for row in rows]
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    filled = [[cell or "-" for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*filled, strict=True)]
     return "\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in filled)

@@ -18,7 +18,7 @@ def is_idle(since: datetime) -> ColumnElement[bool]:
 
 
 def find_idle(connection: Connection, since: datetime) -> tuple[Sequence[str], Sequence[str]]:
-    """The ids of the idle games that count as a player's played games, and of the others."""
+    """The ids of the idle games in two lists: those that count as played, and all the others."""
     idle = select(games.c.id).where(is_idle(since))
     return (
         connection.scalars(idle.where(_PLAYED)).all(),
@@ -27,18 +27,20 @@ def find_idle(connection: Connection, since: datetime) -> tuple[Sequence[str], S
 
 
 def delete_idle(connection: Connection, game_ids: Sequence[str], since: datetime) -> int:
-    """Delete those of these games that are still idle and unplayed. A locked one is in use."""
+    """Delete the games that are still idle and unplayed. A locked game is in use, and stays."""
     still_idle = select(games.c.id).where(games.c.id.in_(game_ids), is_idle(since), ~_PLAYED)
-    doomed = games.c.id.in_(still_idle.with_for_update(skip_locked=True))
-    return connection.execute(delete(games).where(doomed)).rowcount
+    to_delete = games.c.id.in_(still_idle.with_for_update(skip_locked=True))
+    return connection.execute(delete(games).where(to_delete)).rowcount
 
 
 def lock_with_players(
     connection: Connection, game_ids: Sequence[str], *conditions: ColumnElement[bool]
 ) -> list[Game]:
-    """Lock these games' players, and then those of the games that meet the conditions."""
-    these = games.c.id.in_(game_ids)
-    owners = select(players.c.id).where(players.c.id.in_(select(games.c.player_id).where(these)))
+    """Lock and return the games that meet the conditions. Their players are locked first."""
+    is_listed = games.c.id.in_(game_ids)
+    owners = select(players.c.id).where(
+        players.c.id.in_(select(games.c.player_id).where(is_listed))
+    )
     connection.execute(owners.order_by(players.c.id).with_for_update()).all()
-    query = GAMES.where(these, *conditions).with_for_update(of=games, key_share=True)
+    query = GAMES.where(is_listed, *conditions).with_for_update(of=games, key_share=True)
     return [game_from(row) for row in connection.execute(query)]

@@ -1,4 +1,4 @@
-"""Reading database URLs. No error quotes one, because it may hold a password."""
+"""Reading database URLs. No error message quotes a URL, because it may hold a password."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,10 @@ from highlow.errors import CommandError
 
 _FORMS = "Write it like sqlite:///highlow.db or postgresql://user:password@host/database."
 _UNREADABLE = f"The database URL cannot be read. {_FORMS}"
-_UNESCAPED = f"{_UNREADABLE} In a password, write @ as %40, / as %2F, % as %25 and a space as %20."
+_UNESCAPED = (
+    f"{_UNREADABLE} Write a space as %20 anywhere in the URL: + does not stand for one. "
+    "In a password, also write @ as %40, / as %2F and % as %25."
+)
 _POSTGRES_SCHEME = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _KEYWORDS = re.compile(r"[a-z_]+ *=")  # Libpq also takes "host=db dbname=highlow".
 
@@ -33,7 +36,7 @@ def parse_url(text: str) -> URL:
     # Docker's `--env-file` keeps a comment at the end of a line as part of the value.
     if re.search(r"\s[#;]", url.database) and not file.exists():
         raise CommandError(
-            "The SQLite URL seems to end in a comment. Put that on a line of its own."
+            "The SQLite URL seems to end in a comment. Put the comment on a line of its own."
         )
     return URL.create("sqlite", database=str(file))
 
@@ -70,8 +73,11 @@ def sqlite_path(url: URL) -> Path | None:
 
 
 def describe(url: URL) -> str:
-    """The database's place, with no password. `tokens.json` uses it as a key, so keep it."""
-    host, port, name = (str(url.query.get(each, "")) for each in ("host", "port", "dbname"))
+    """Where the database is, with no password.
+
+    The terminal saves tokens under this text in `tokens.json`, so its form must not change.
+    """
+    host, port, name = (str(url.query.get(key, "")) for key in ("host", "port", "dbname"))
     public = URL.create(
         "postgresql",
         host=None if host.startswith("/") else host,
