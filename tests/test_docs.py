@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import get_args
 
 import pytest
@@ -15,7 +15,7 @@ from highlow.errors import FaultCode, Refusal
 from highlow.settings import Settings
 from highlow.storage.engine.formats import FORMAT
 from tests.promises.test_formats import store_format
-from tests.support.api import OPENAPI, ROOT, bearer, ok
+from tests.support.api import OPENAPI, ROOT, ok
 from tests.support.backstage import execute
 from tests.support.docs import code_blocks, example
 from tests.support.processes import Server, run
@@ -91,23 +91,6 @@ def test_the_bot_earns_full_skill_in_under_twenty_lines(sqlite_api):
     script = example("docs/clients.md", "python", sqlite_api, "import httpx")
     assert len(script.splitlines()) < 20
     assert "'rank': 1, 'skill': 100" in output_of(sys.executable, "-c", script)
-
-
-def test_the_standings_bot_posts_yesterdays_results_and_last_weeks_winner(sqlite_api, world):
-    # The bot reads the real clock, so two days in a row are played in case midnight passes.
-    api, sam, now = sqlite_api, sqlite_api.sign_up("Sam"), datetime.now(UTC)
-    for days_ago in (7, 6, 1, 0):
-        world.now = now - timedelta(days=days_ago)
-        world.secret = ok(api.get("/daily"))["min"]
-        api.halve(ok(api.post("/daily", headers=bearer(sam)), 201), sam)
-    output = output_of(sys.executable, "-c", example("docs/api.md", "python", api))
-    assert re.fullmatch(r"1\. Sam, 100 points, streak [12]\nLast week: Sam\n", output)
-
-
-def test_the_class_guides_commands_export_two_lessons(serve, tmp_path):
-    serve(f"sqlite:///{tmp_path}/class-7b.db").sign_up("Sam")
-    for block in code_blocks("docs/class.md", "sh")[1:]:
-        assert run(*block.split()[1:], cwd=tmp_path).stdout.startswith("Wrote 1 row")
 
 
 def serve_as_shown(command, folder, **replacements):

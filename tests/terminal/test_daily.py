@@ -9,8 +9,10 @@ import pytest
 from highlow.rules.daily import daily_setup
 from highlow.terminal import daily
 from tests.support.api import ok
+from tests.support.docs import code_blocks
 from tests.support.processes import run
 from tests.support.terminal import Terminal, failure, piped
+from tests.support.transcripts import assert_matches
 
 pytestmark = pytest.mark.usefixtures("tokens_file")
 
@@ -53,6 +55,8 @@ def test_it_is_resumed_then_shared_and_then_only_shown(sam, world):
         assert "🟩 is a best guess, and ❌ is any other" in output
         assert output.count(THE_MIDDLE) == (output is resumed)
         assert "custom" not in output.lower()
+    (in_the_guide,) = code_blocks("docs/terminal.md", "text")
+    assert_matches(f"…{in_the_guide}…", resumed)
     world.wait(days=2)
     game_id = re.search(r"--game (\w+)", after)[1]
     assert "4.25 seconds per guess. Final rank: 1 of 1." in piped(*sam, "--game", game_id)

@@ -1,1 +1,1 @@
-"""What an operator does to a whole database: migrate, back up, copy, prune and export."""
+"""What an operator does to a whole database: migrate, back up, restore, copy, prune and export."""
