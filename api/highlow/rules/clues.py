@@ -1,8 +1,9 @@
 """What a player learns from a guess or a hint.
 
-The numbers that still fit are always a `range`, so each step takes the same time at any size.
+The numbers that still fit are always a `range`, so a billion of them take no more room than ten.
 """
 
+from bisect import bisect_left, bisect_right
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -36,11 +37,11 @@ class Hint(NamedTuple):
 
 
 def numbers_below(numbers: range, guess: int) -> range:
-    return numbers[: len(range(numbers.start, guess, numbers.step))]
+    return numbers[: bisect_left(numbers, guess)]
 
 
 def numbers_above(numbers: range, guess: int) -> range:
-    return numbers[len(range(numbers.start, guess + 1, numbers.step)) :]
+    return numbers[bisect_right(numbers, guess) :]
 
 
 def compare_guess(attempt: int, number: int, secret: int, remaining: range) -> Guess:

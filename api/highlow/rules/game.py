@@ -56,12 +56,12 @@ def replay(setup: Setup, secret: int, moves: tuple[Move, ...]) -> Progress:
 
 @dataclass(frozen=True, slots=True)
 class Game:
-    """A move returns the next game, or this very one if the move was made before."""
+    """A game never changes. A move's method returns a new game, or this one for a repeated move."""
 
     id: str
     setup: Setup
     secret: int = field(repr=False)
-    nonce: str = field(repr=False)
+    nonce: str = field(repr=False)  # This random text keeps `commitment` from revealing the secret.
     player: Player | None
     created_at: datetime
     moves: tuple[Move, ...] = ()
@@ -97,7 +97,7 @@ class Game:
         return self if self.is_over else self._after("give_up", now)
 
     def with_finish_time(self, now: datetime) -> Self:
-        """This finished game, with its last move made at another time."""
+        """This finished game, stamped with the time at which its ending is stored."""
         return replace(self, moved_at=max(now, self.created_at))
 
     def require_in_progress(self) -> None:
@@ -144,6 +144,7 @@ class Game:
 
     @property
     def commitment(self) -> str:
+        """A hash that is shown from the start, to prove at the end that the secret is unchanged."""
         return hashlib.sha256(f"{self.secret}:{self.nonce}".encode()).hexdigest()
 
     @property

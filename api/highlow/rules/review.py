@@ -60,7 +60,7 @@ def grade_guess(guess: Guess, attempts: int | None) -> GradedGuess:
     cost = wins + sum(map(odds.halving_cost, later_wins))
     best_wins = odds.winnable(len(numbers), attempts)
 
-    if len(numbers) in sides:
+    if max(sides) == len(numbers):  # Every number is on one side, so nothing is ruled out.
         grade = Grade.WASTED
     elif wins < best_wins:
         grade = Grade.MISTAKE

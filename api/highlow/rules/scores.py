@@ -69,13 +69,13 @@ class Board:
     @property
     def ends_at(self) -> datetime | None:
         days = 1 if self.period is Period.DAY else 7
-        return self.starts_at and self.starts_at + timedelta(days=days)
+        return None if self.starts_at is None else self.starts_at + timedelta(days=days)
 
 
 def improvements(held: Mapping[Key, int], entries: Iterable[tuple[Key, Win]]) -> dict[Key, Win]:
     """The wins that beat the scores held so far. A key names what a win competes for.
 
-    Each key gets only its best win, and of two equal wins the earlier.
+    Each key gets only its best win. Of equal wins it gets the first, so pass them oldest first.
     """
     scores, better = dict(held), {}
     for key, win in entries:

@@ -27,7 +27,7 @@ class Setup:
     min: int = 1
     max: int = 100
     max_attempts: int | None = None
-    day: date | None = None  # Only a daily game has one.
+    day: date | None = None  # Only the daily game, of which each date has one, has a day.
 
     @property
     def numbers(self) -> range:
@@ -38,6 +38,7 @@ class Setup:
         return self.difficulty in RANKED
 
 
+# Games with these setups count for the leaderboards. Custom games do not.
 RANKED = {
     setup.difficulty: setup
     for setup in (
@@ -58,6 +59,7 @@ def choose_setup(
         difficulty = Difficulty.CUSTOM if chosen or secret is not None else Difficulty.EASY
     if difficulty in RANKED:
         return _ranked(RANKED[difficulty], secret, chosen)
+    # Naming `day` tells the type checker that `chosen` does not hold it.
     return _custom(Setup(difficulty, **chosen, day=None), secret)
 
 

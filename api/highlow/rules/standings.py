@@ -74,18 +74,18 @@ def points(game: Game) -> int | None:
 
 def standing(player: Player, games: Iterable[Game]) -> Standing | None:
     """What a player's games on a board's days add up to, or `None` if none of them counts."""
-    days = [day for game in games if (day := _one_day(player, game))]
-    if not days:
+    results = [result for game in games if (result := _one_day(player, game))]
+    if not results:
         return None
-    days.sort(key=lambda day: (-day.points, day.seconds_per_guess))
-    best_days = days[:BEST_DAYS_COUNTED]
+    results.sort(key=lambda result: (-result.points, result.seconds_per_guess))
+    best = results[:BEST_DAYS_COUNTED]
     return Standing(
         player,
-        points=sum(day.points for day in best_days),
-        played=len(days),
-        won=sum(day.won for day in days),
+        points=sum(result.points for result in best),
+        played=len(results),
+        won=sum(result.won for result in results),
         # With the median, one interrupted game does not decide the week.
-        seconds_per_guess=rounded(median(day.seconds_per_guess for day in best_days)),
+        seconds_per_guess=rounded(median(result.seconds_per_guess for result in best)),
     )
 
 

@@ -23,15 +23,18 @@ def streak(results: Results, day: date) -> int:
 
 
 def open_streak(results: Results, day: date) -> tuple[int, list[date]]:
-    """The streak that winning earlier days' unfinished games would give, and the days to win."""
+    """The streak that can still be saved by finishing earlier days' games.
+
+    It returns the length that the streak would have, and the days whose games must be won.
+    """
     unfinished = sorted(
-        played
-        for played, status in results.items()
-        if played < day and status is Status.IN_PROGRESS
+        earlier
+        for earlier, status in results.items()
+        if earlier < day and status is Status.IN_PROGRESS
     )
     length = streak({**results, **dict.fromkeys(unfinished, Status.WON)}, day)
     last_day = day if results.get(day) is Status.WON else day - ONE_DAY
-    return length, [played for played in unfinished if (last_day - played).days < length]
+    return length, [earlier for earlier in unfinished if (last_day - earlier).days < length]
 
 
 def longest_streak(results: Results) -> int:
@@ -42,7 +45,7 @@ def longest_streak(results: Results) -> int:
 
 
 class DailyStatistics(NamedTuple):
-    played: int
+    played: int  # This leaves out games that were started, but have no move.
     won: int
     streak: int
     longest_streak: int
@@ -57,7 +60,11 @@ class DailyStatistics(NamedTuple):
 
 
 class Streak(NamedTuple):
-    """A streak as it is stored. The player won on both of these days, and on all between."""
+    """A run of wins from the first day to the last.
+
+    The functions above read one player's entire history. That is too slow for a page of a hundred
+    players, so each streak is also stored in this form.
+    """
 
     first_day: date
     last_day: date

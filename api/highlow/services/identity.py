@@ -31,10 +31,10 @@ def random_token() -> str:
 
 def next_token(old_token: str, idempotency_key: str) -> str:
     """The token that replaces an old one. Making it takes both the old token and the key."""
-    # HMAC first reduces a long secret to its SHA-256, which is what the database stores of a token.
-    # The prefix keeps that stored hash from standing in for the token.
-    secret = f"replaces {old_token}".encode()
-    return f"hl_{hmac.digest(secret, idempotency_key.encode(), 'sha256').hex()}"
+    # HMAC replaces a long key with its SHA-256, and the database stores each token's SHA-256.
+    # Without a prefix, someone with a copy of the database would not need the old token.
+    hmac_key = f"replaces {old_token}".encode()
+    return f"hl_{hmac.digest(hmac_key, idempotency_key.encode(), 'sha256').hex()}"
 
 
 def hash_token(token: str) -> str:

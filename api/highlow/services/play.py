@@ -2,8 +2,11 @@
 
 Each service here writes a function called `decide`, and hands it to `batch.submit`. That opens a
 transaction, locks the token's player and the game, and passes both to `decide`. Either is `None` if
-it does not exist. The game that `decide` returns is stored, and the service returns once that has
-been committed. If `decide` raises an error, nothing is stored.
+it does not exist. Given a `day` and no id, `submit` passes the player's game of that day.
+
+The game that `decide` returns is stored. After the commit, `submit` returns it in an `Outcome`,
+which also says whether the game changed, and whether it is a best win.
+If `decide` raises an error, nothing is stored.
 """
 
 from collections.abc import Callable
@@ -27,13 +30,20 @@ async def start(
 ) -> Outcome:
     """A new game, unless the caller is a player who has one for the setup's day already."""
 
-    def decide(caller: Player | None, days_game: Game | None) -> Game:
+    def decide(caller: Player | None, already_started: Game | None) -> Game:
         _require_known(token, caller)
-        if days_game:
-            return days_game
+        if already_started:
+            return already_started
         context.game_limit.spend(f"player {caller.id}" if caller else f"guest {address}")
         number = context.pick_secret(setup.numbers) if secret is None else secret
-        return Game(random_id(), setup, number, random_id(), caller, context.now())
+        return Game(
+            id=random_id(),
+            setup=setup,
+            secret=number,
+            nonce=random_id(),
+            player=caller,
+            created_at=context.now(),
+        )
 
     return await batch.submit(context, decide, token, day=setup.day)
 
@@ -58,7 +68,7 @@ async def give_up(context: Context, game_id: str, token: str | None) -> Outcome:
     return await _move(context, game_id, token, Game.give_up)
 
 
-async def require_turn(context: Context, game_id: str, token: str | None) -> None:
+async def require_playable(context: Context, game_id: str, token: str | None) -> None:
     """Raise the error that any new move by this caller in this game would get."""
 
     def transaction(connection: Connection) -> None:

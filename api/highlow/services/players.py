@@ -85,10 +85,12 @@ def change_name(connection: Connection, player: Player, typed_name: str) -> Play
 
 
 def remove_step(connection: Connection, player: Player, *, with_games: bool) -> bool:
-    """Remove some of the games of a player whose row is locked, and the player with the last.
+    """Do one short step of removing a player, whose row is locked. Return whether they are gone.
 
-    It returns whether the player is gone. A step is short, so that others need not wait. The
-    first takes the player off the boards. If the work stops, running it again finishes it.
+    Each step takes the player off the boards, and deals with some of their games. The last step
+    deletes the player. Steps are short so that other writes need not wait.
+
+    Finished games stay as a guest's, unless an operator asks for them to go too (`with_games`).
     """
     game_ids = games.lock_oldest(connection, player, GAMES_PER_STEP)
     if with_games:

@@ -122,9 +122,9 @@ async def list_difficulties() -> Difficulties:
 
 class _MoveRoute(LenientRoute):
     async def before_refusing_body(self, request: Request) -> None:
-        """Report a game that is missing, over or someone else's first: no body could succeed."""
+        """If the game cannot be played at all, report that instead of the fault in the body."""
         game_id, token = fold(request.path_params["game_id"]), await optional_token(request)
-        await play.require_turn(await get_context(request), game_id, token)
+        await play.require_playable(await get_context(request), game_id, token)
 
 
 moves = APIRouter(prefix="/games/{game_id}", tags=["games"], route_class=_MoveRoute)
