@@ -1,4 +1,7 @@
-"""Serving the play page and Swagger. As plain routes they take any query, as shared links have."""
+"""Serving the play page and Swagger.
+
+Both are plain routes, which accept any query, because a shared link often picks one up.
+"""
 
 import mimetypes
 from pathlib import Path
@@ -8,6 +11,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
+
+from highlow.web import spare_token
 
 _PLAY_PAGE = Path(__file__).parents[1] / "page"
 _PLAY_HTML = (_PLAY_PAGE / "index.html").read_bytes()
@@ -23,11 +28,12 @@ def add_pages(app: FastAPI) -> None:
     mimetypes.add_type("text/javascript", ".js")
     app.add_route("/", _play_page)
     app.add_route("/docs", _swagger)
+    app.include_router(spare_token.router)
     app.mount("/static", StaticFiles(directory=_PLAY_PAGE))
 
 
 async def _play_page(request: Request) -> Response:
-    # The page's links are relative, so they need the slash that some hosts pass on without.
+    # The page's links are relative, so its address must end with a slash.
     if folder := request.scope["raw_path"].partition(b"?")[0].rpartition(b"/")[2]:
         return RedirectResponse(f"./{folder.decode('latin-1')}/")
     return HTMLResponse(_PLAY_HTML, headers={"Content-Security-Policy": _POLICY})
