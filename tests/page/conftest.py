@@ -19,17 +19,16 @@ def zone():
 @pytest.fixture
 def context(browser, sqlite_api, world, zone, expected):
     world.now = datetime.now(UTC)  # The server refuses a daily game for a date that is far off.
-    requests, errors = [], []
+    errors = []
     with browser.new_context(base_url=sqlite_api.url, timezone_id=zone) as context:
-        context.on("request", lambda request: requests.append(request.url))
+        # The page's policy allows no other host, so a request to one is among these errors too.
         context.on("console", lambda line: line.type == "error" and errors.append(line.text))
         context.on("weberror", lambda error: errors.append(error.error.message))
         # Chromium turns interception on and off in the background, so a key press could overtake
         # a test's first `route`. This one matches nothing, and keeps it on from the start.
         context.route("**/no-such-path", lambda route: route.abort())
         yield context
-    assert [error for error in errors if not any(each in error for each in expected)] == []
-    assert [url for url in requests if not url.startswith(sqlite_api.url)] == []
+    assert [error for error in errors if not any(text in error for text in expected)] == []
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def page(context):
 
 @pytest.fixture
 def sam(context, sqlite_api):
-    """A player whose token the browser holds from its first visit on."""
+    """A player whose token the browser holds from its first visit on, as after release 1.4."""
     player = sqlite_api.sign_up("Sam")
     context.add_init_script(f"""
         if (location.host && !document.cookie) {{

@@ -16,7 +16,8 @@ def visit(context, address="/"):
 
 
 def idle(page):
-    expect(page.locator("#busy")).to_be_hidden()
+    """Waits until the player's last action has ended. `expect` would notice that only later."""
+    page.wait_for_function("() => document.getElementById('busy').hidden", polling=5)
 
 
 def settle(page):
@@ -47,11 +48,11 @@ def start(page, difficulty):
     expect(page.get_by_label("Your guess")).to_be_focused()
 
 
-def guess(page, text, answer):
+def guess(page, text, message):
     page.get_by_label("Your guess").fill(str(text))
     page.keyboard.press("Enter")
     idle(page)
-    expect(page.locator("#message")).to_contain_text(answer)
+    expect(page.locator("#message")).to_contain_text(message)
 
 
 def choose_name(page, name):
@@ -81,6 +82,17 @@ def stored(page, key):
     return page.evaluate("key => localStorage.getItem(`highlow:${location.pathname}:${key}`)", key)
 
 
+def erase_storage(page):
+    """As Safari does after a week without a visit. The player then comes back."""
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    settle(page)
+
+
+def profile(api, token):
+    return api.get("/players/me", headers=bearer({"token": token}))
+
+
 def come_back(page):
     """What a browser tells a tab that is shown again. A headless one never hides any."""
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
@@ -104,7 +116,11 @@ def click_twice(page, target, between, counts=(1, 2), gap=0.2):
     click(counts[1], began + gap)
 
 
-def lose_answer(route):
+def drop_request(route):
+    route.abort()
+
+
+def lose_response(route):
     route.fetch()
     route.abort()
 
@@ -120,6 +136,19 @@ def hold(page, pattern):
         held[0].continue_()
 
     return release
+
+
+def hold_response(page, pattern):
+    """Returns two functions: one sends the next such request, and one delivers its response."""
+    held, responses = [], []
+    page.route(pattern, lambda route: held.append(route), times=1)
+
+    def send():
+        while not held:
+            page.wait_for_timeout(20)
+        responses.append(held[0].fetch())
+
+    return send, lambda: held[0].fulfill(response=responses[0])
 
 
 def begin_slow_load(page):
@@ -139,7 +168,9 @@ def fill_every_panel(api, world):
         world.win(api, players[number % 2], 1, difficulty)
     for player in players:
         world.secret = api.get("/daily").json()["min"]
-        api.halve(api.post("/daily", headers=bearer(player)).json(), player)
+        game = api.post("/daily", headers=bearer(player)).json()
+        world.wait(seconds=1234.5)  # This gives a pace with four digits and a decimal point.
+        api.halve(game, player)
         world.secret = 70
         world.win(api, player, 2)
     return players

@@ -1,6 +1,7 @@
 """An account cannot be lost by accident."""
 
 import re
+from secrets import token_hex
 
 import pytest
 from playwright.sync_api import expect
@@ -9,11 +10,13 @@ from tests.page.playing import (
     begin_slow_load,
     choose_name,
     come_back,
+    drop_request,
     guess,
     hold,
-    lose_answer,
+    lose_response,
     open_account,
     press,
+    profile,
     settle,
     sign_in,
     start,
@@ -23,8 +26,13 @@ from tests.page.playing import (
 from tests.support.api import bearer, ok, refused
 
 
-def profile(api, token):
-    return api.get("/players/me", headers=bearer({"token": token}))
+def replace_token(api, player):
+    body = {"idempotency_key": token_hex(16)}
+    ok(api.post("/players/me/token", json=body, headers=bearer(player)))
+
+
+def remove_account(api, player):
+    ok(api.delete("/players/me", headers=bearer(player)), 204)
 
 
 def test_tabs_agree_on_who_is_playing(context, page):
@@ -69,7 +77,7 @@ def test_a_step_asked_of_one_account_is_not_done_to_another(sam, page, sqlite_ap
     page.evaluate("token => localStorage.setItem('highlow:/:token', token)", kim["token"])
     press(page, "Remove for good")
     expect(page.get_by_role("alert")).to_contain_text("that was not done")
-    assert [profile(sqlite_api, each["token"]).status_code for each in (sam, kim)] == [200, 200]
+    assert [profile(sqlite_api, player["token"]).status_code for player in (sam, kim)] == [200, 200]
 
 
 def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_path, expected):
@@ -88,7 +96,7 @@ def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_pat
     start(page, "Easy")
     guess(page, 50, "Too low")
     press(page, "Check again")
-    expect(page.locator("#account-note")).to_have_text("It is still refused.")
+    expect(page.locator("#account-note")).to_have_text("The server still rejects the token.")
     assert stored(page, "token") == sam["token"]
     page.unroute_all(behavior="wait")
     come_back(page)
@@ -96,11 +104,11 @@ def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_pat
 
 
 @pytest.mark.parametrize("lost", ["**/players", "**/players/me"])
-def test_a_sign_up_whose_answer_is_lost_keeps_the_name_in_reach(page, sqlite_api, expected, lost):
+def test_a_sign_up_whose_response_is_lost_keeps_the_name_in_reach(page, sqlite_api, expected, lost):
     expected.append("ERR_FAILED")
-    page.route(lost, lose_answer, times=1)
+    page.route(lost, lose_response, times=1)
     choose_name(page, "Sam")
-    expect(page.get_by_role("alert")).to_contain_text("No answer came")
+    expect(page.get_by_role("alert")).to_contain_text("No response came")
     page.reload()
     choose_name(page, "Sam")
     assert ok(profile(sqlite_api, stored(page, "token")))["name"] == "Sam"
@@ -111,9 +119,9 @@ def test_a_refused_name_leaves_a_guest_and_spends_one_sign_up(page, sqlite_api, 
     sqlite_api.sign_up("Sam")
     sign_ups = []
     page.on("request", lambda request: request.url.endswith("/players") and sign_ups.append(1))
-    for name, answer in (("SAM", "Another player has this name"), ("x" * 33, "at most 32")):
+    for name, message in (("SAM", "Another player has this name"), ("x" * 33, "at most 32")):
         choose_name(page, name)
-        expect(page.locator("#account-note")).to_contain_text(answer)
+        expect(page.locator("#account-note")).to_contain_text(message)
         expect(page.locator("#who")).to_have_text("a guest")
     choose_name(page, "Kim")
     expect(page.locator("#who")).to_have_text("Kim")
@@ -132,9 +140,9 @@ def test_a_token_is_copied_and_signs_in_again(sam, page, context, expected):
     assert stored(page, "token") == copied == sam["token"]
     press(page, "Sign out")
     assert stored(page, "token") is None
-    for wrong, answer in (("Zoë 名", "not a token"), (copied[:-1], "is incomplete")):
+    for wrong, message in (("Zoë 名", "not a token"), (copied[:-1], "is incomplete")):
         sign_in(page, wrong)
-        expect(page.locator("#dialog-note")).to_contain_text(answer)
+        expect(page.locator("#dialog-note")).to_contain_text(message)
         press(page, "Cancel")
     sign_in(page, f' "{copied}" ')
     expect(page.locator("#who")).to_have_text("Sam")
@@ -150,59 +158,6 @@ def test_a_load_that_outlasts_a_sign_out_asks_for_no_players_games(sam, page):
         release()
     settle(page)
     assert [url for url in asked if "/players/me" in url] == []
-
-
-def test_a_token_is_replaced_after_a_warning(sam, page, sqlite_api):
-    open_account(page)
-    press(page, "Replace token")
-    expect(page.get_by_role("dialog")).to_contain_text("stops working at once")
-    press(page, "Replace token")
-    token = stored(page, "token")
-    expect(page.locator("#dialog-copy")).to_have_text(token)
-    assert ok(profile(sqlite_api, token))["id"] == sam["id"]
-    refused(profile(sqlite_api, sam["token"]), 401, "invalid_token")
-
-
-@pytest.mark.parametrize(
-    "failure", [lose_answer, lambda route: route.abort()], ids=["lost", "unsent"]
-)
-@pytest.mark.parametrize(
-    "go_on",
-    [lambda page: press(page, "Try again"), lambda page: page.reload()],
-    ids=["retry", "reload"],
-)
-def test_a_replacement_with_no_answer_is_sent_again(
-    sam, page, sqlite_api, expected, failure, go_on
-):
-    expected.append("ERR_FAILED")
-    page.route("**/token", failure, times=1)
-    open_account(page)
-    press(page, "Replace token", "Replace token")
-    expect(page.get_by_role("alert")).to_contain_text("No answer came")
-    assert stored(page, "token") == sam["token"]
-    go_on(page)
-    expect(page.locator("#menu")).to_be_visible()  # The note must outlast the first screen.
-    expect(page.locator("#dialog-note")).to_contain_text("This is your new token")
-    expect(page.locator("#dialog-copy")).to_have_text(token := stored(page, "token"))
-    assert ok(profile(sqlite_api, token))["id"] == sam["id"]
-    refused(profile(sqlite_api, sam["token"]), 401, "invalid_token")
-    press(page, "Close")
-    page.reload()
-    settle(page)
-    expect(page.locator("#who")).to_have_text("Sam")
-    assert (stored(page, "token"), page.locator("#banner").is_visible()) == (token, False)
-
-
-def test_a_replacement_that_never_arrived_is_not_sent_on_the_next_day(sam, page, world, expected):
-    expected.append("ERR_FAILED")
-    page.route("**/token", lambda route: route.abort(), times=1)
-    open_account(page)
-    press(page, "Replace token", "Replace token")
-    world.wait(days=1)
-    page.clock.set_fixed_time(world.now)
-    page.reload()
-    settle(page)
-    assert stored(page, "token") == sam["token"]
 
 
 def test_a_dialog_stays_while_its_game_moves_elsewhere_unless_it_asks_about_it(
@@ -230,7 +185,7 @@ def test_saved_does_not_stay_under_playing_as_a_guest(sam, page, sqlite_api, exp
     open_account(page)
     press(page, "Rename")
     expect(page.locator("#account-note")).to_have_text("Saved.")
-    ok(sqlite_api.post("/players/me/token", headers=bearer(sam)))
+    replace_token(sqlite_api, sam)
     come_back(page)
     expect(page.locator("#who")).to_have_text("a guest")
     expect(page.locator("#account-note")).to_be_empty()
@@ -252,7 +207,7 @@ def test_an_account_that_was_removed_elsewhere_is_reported_so(sam, page, sqlite_
     expected.append("401")
     start(page, "Easy")
     guess(page, 70, "Correct")
-    ok(sqlite_api.delete("/players/me", headers=bearer(sam)), 204)
+    remove_account(sqlite_api, sam)
     come_back(page)
     expect(page.locator("#ownership")).to_have_text("Its player has been removed.")
     expect(page.get_by_role("alert")).to_contain_text("Your account was removed, or")
@@ -263,10 +218,10 @@ def test_an_account_that_was_removed_elsewhere_is_reported_so(sam, page, sqlite_
 @pytest.mark.parametrize(
     ("change", "notice"),
     [
-        ("DELETE /players/me", come_back),
-        ("DELETE /players/me", lambda page: page.reload()),
-        ("POST /players/me/token", lambda page: press(page, "Hint")),
-        ("POST /players/me/token", lambda page: press(page, "Best scores")),
+        (remove_account, come_back),
+        (remove_account, lambda page: page.reload()),
+        (replace_token, lambda page: press(page, "Hint")),
+        (replace_token, lambda page: press(page, "Best scores")),
     ],
     ids=["returning", "reloading", "moving", "choosing a board"],
 )
@@ -280,7 +235,7 @@ def test_an_account_lost_in_mid_game_gives_one_banner_and_a_guests_panels(
     start(page, "Easy")
     expect(page.locator("#board-note")).to_contain_text("Your rank")
     settle(page)
-    sqlite_api.request(*change.split(), headers=bearer(sam)).raise_for_status()
+    change(sqlite_api, sam)
     notice(page)
     expect(page.locator("#board-note")).to_have_text(re.compile(r"^\d players?\.$"))
     expect(page.get_by_role("alert")).to_contain_text("Your account was removed, or")
@@ -292,16 +247,16 @@ def test_a_failed_rename_never_reads_saved(sam, page, sqlite_api, expected):
     sqlite_api.sign_up("Kim")
     note, colours = page.locator("#account-note"), set()
     open_account(page)
-    for name, answer in (("Kim", "Another player"), ("Samira", "Saved.")):
+    for name, message in (("Kim", "Another player"), ("Samira", "Saved.")):
         page.get_by_label("Your name").fill(name)
         press(page, "Rename")
-        expect(note).to_contain_text(answer)
+        expect(note).to_contain_text(message)
         colours.add(note.evaluate("node => getComputedStyle(node).color"))
     assert len(colours) == 2
-    page.route("**/players/me", lambda route: route.abort())
+    page.route("**/players/me", drop_request)
     page.get_by_label("Your name").fill("Robin")
     press(page, "Rename")
-    expect(page.get_by_role("alert")).to_contain_text("No answer came")
+    expect(page.get_by_role("alert")).to_contain_text("No response came")
     expect(note).to_be_empty()
 
 
@@ -309,7 +264,7 @@ def test_a_browser_that_stores_nothing_says_so_and_plays(context):
     context.add_init_script("Storage.prototype.setItem = () => { throw new Error('Full'); }")
     page = visit(context)
     choose_name(page, "Sam")
-    expect(page.get_by_role("dialog")).to_contain_text("this browser will not keep it")
+    expect(page.get_by_role("dialog")).to_contain_text("this browser may not keep it")
     press(page, "Close")
     start(page, "Easy")
     guess(page, 70, "Correct")

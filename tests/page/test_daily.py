@@ -17,7 +17,8 @@ from tests.support.api import bearer, ok
 from tests.support.backstage import transaction
 
 PLAY = "Play today's game"
-THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square."
+THE_MIDDLE = "Start at the exact middle: no other first guess keeps the win sure"
+PHONE = {"width": 360, "height": 700}
 
 
 @pytest.fixture
@@ -46,11 +47,12 @@ pytestmark = pytest.mark.usefixtures("set_time")
     ("zone", "hour", "left"), [("Pacific/Auckland", 9, "15 h"), ("Pacific/Honolulu", 21, "3 h")]
 )
 def test_a_player_wins_shares_and_finds_the_same_game_again(
-    sam, context, sqlite_api, set_time, hour, left
+    sam, context, sqlite_api, world, set_time, hour, left
 ):
     context.grant_permissions(["clipboard-read", "clipboard-write"])
     set_time(28, hour)
     page, link = visit(context, "/#daily"), f"{sqlite_api.url}/#daily"
+    page.set_viewport_size(PHONE)
     card = page.get_by_role("region", name="Daily game, Dec 28")
     expect(card).to_contain_text(f"650 to 680, in 5 attempts. Next game in {left} 0 min.")
     expect(card.locator("dd")).to_have_text(["0"] * 4)
@@ -58,12 +60,17 @@ def test_a_player_wins_shares_and_finds_the_same_game_again(
     expect(page.locator("#difficulty")).to_have_text("Daily, Dec 28")
     expect(button(page, "Hint")).to_be_hidden()
     expect(page.get_by_text(THE_MIDDLE)).to_be_in_viewport()
-    for number, answer in ((665, "high"), (657, "high"), (654, "low"), (655, "Correct")):
-        guess(page, number, answer)
+    for number, message in ((665, "high"), (657, "high"), (654, "low"), (655, "Correct")):
+        world.wait(seconds=4.25)
+        guess(page, number, message)
     expect(card.locator("dd")).to_have_text(["1"] * 4)
     expect(page.get_by_text("❌ is any other, even one that wins")).to_be_in_viewport()
-    expect(card).to_contain_text("Today's game earned 87 points. Your rank is 1 of 1.")
-    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "87"])
+    expect(page.locator("#game-points")).to_have_text(
+        "Today's game earned 87 points, at 4.25 s a guess. Your rank is 1 of 1. "
+        "Your streak is 1 day."
+    )
+    expect(page.locator("#game-points")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "87", "4.25 s"])
     expect(page.locator("#stats:visible, #boards:visible")).to_have_count(0)
     press(page, "Copy to share")
     expect(page.locator("#share-note")).to_have_text("Copied.")
@@ -83,6 +90,34 @@ def test_a_player_wins_shares_and_finds_the_same_game_again(
     expect(page.locator("#game-list")).to_contain_text("Daily, Dec 28, won")
     press(page, "Review today's game")
     expect(page.locator("#share-copy")).to_contain_text("4/5")
+
+
+def test_the_plain_game_comes_first_until_the_daily_one_has_been_played(context):
+    def assert_first(card):
+        expect(page.locator("main section:visible").first).to_have_id(card)
+
+    page = visit(context)
+    assert_first("menu")
+    expect(page.locator("button.primary:visible")).to_have_count(0)
+    page.goto("/#daily")
+    assert_first("daily")
+    page.goto("/")
+    assert_first("menu")
+    press(page, PLAY, "Menu")
+    page.reload()
+    assert_first("daily")
+
+
+def test_the_next_morning_todays_game_is_in_view_in_the_same_tab(sam, page, set_time):
+    page.set_viewport_size(PHONE)
+    press(page, PLAY)
+    guess(page, 655, "Correct")
+    page.locator("#standings tr.me").scroll_into_view_if_needed()
+    set_time(29, 8)
+    come_back(page)
+    expect(button(page, PLAY)).to_be_in_viewport(ratio=1)
+    press(page, PLAY)
+    expect(page.locator("#difficulty")).to_have_text("Daily, Dec 29")
 
 
 def test_a_menu_left_open_past_midnight_offers_the_new_day(context, set_time):
@@ -107,7 +142,7 @@ def test_midnight_takes_no_open_game_away(sam, context, set_time):
     for tab in (page, visit(context, page.url)):
         settle(tab)
         expect(tab.locator("#share-copy")).to_contain_text("2026-12-28 2/5")
-        expect(tab.locator("#daily-points")).to_contain_text("Your game of Dec 28 earned 75")
+        expect(tab.locator("#game-points")).to_contain_text("Your game of Dec 28 earned 75")
     press(page, PLAY)
     expect(page.locator("#difficulty")).to_have_text("Daily, Dec 29")
 
@@ -127,12 +162,13 @@ def assert_all_agree(page, api, player, today, outcomes):
     marks = "".join("+" if word == "won" else " " for word in words if word != "unplayed")
     runs = [len(run) for run in marks.split(" ")]
     recount = [len(outcomes), sum(runs), runs[-1], max(runs)]
-    expect(page.locator("#daily dd")).to_have_text([str(each) for each in recount])
+    expect(page.locator("#daily dd")).to_have_text([str(figure) for figure in recount])
     assert list(ok(api.get(f"/players/{player['id']}/stats"))["daily"].values()) == recount
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Honolulu"])
 def test_a_fortnight_in_one_tab_on_a_phone(sam, context, sqlite_api, world, set_time):
+    """The page plays the first, last and unusual days. Another device wins the others."""
     missed, lost, late = 5, 8, 11
     set_time(1, 8)
     page, outcomes = visit(context, "/#daily"), {}
@@ -140,15 +176,21 @@ def test_a_fortnight_in_one_tab_on_a_phone(sam, context, sqlite_api, world, set_
     for day in range(1, 15):
         set_time(day, 8)
         page.goto("/#daily")
-        page.reload() if day % 2 else come_back(page)
+        page.reload() if day in (2, missed + 1, late + 1) else come_back(page)
         expect(page.locator("#daily-title")).to_have_text(f"Daily game, Dec {day}")
         expect(page.locator("#game")).to_be_hidden()
-        expect(button(page, PLAY)).to_be_in_viewport()
+        expect(page.locator("#play-daily")).to_have_text(PLAY)
+        expect(page.locator("#play-daily")).to_be_in_viewport()
         assert_all_agree(page, sqlite_api, sam, day, outcomes)
         if day == missed:
             continue
+        outcomes[day] = "lost" if day == lost else "won"
         setup = daily_setup(december(day))
         world.secret = setup.min
+        if day not in (1, lost, late, 14):
+            started = sqlite_api.post("/daily", json={"day": str(setup.day)}, headers=bearer(sam))
+            sqlite_api.play(ok(started, 201), [setup.min], sam)
+            continue
         press(page, PLAY)
         for number in setup.numbers[::-1][: setup.max_attempts if day == lost else 1]:
             guess(page, number, "Too high")
@@ -157,7 +199,6 @@ def test_a_fortnight_in_one_tab_on_a_phone(sam, context, sqlite_api, world, set_
             expect(page.locator("#daily-streak")).to_contain_text("and your streak is 3 days")
         if day != lost:
             guess(page, setup.min, "Correct")
-        outcomes[day] = "lost" if day == lost else "won"
         assert_all_agree(page, sqlite_api, sam, day + (day == late), outcomes)
         expect(page.locator("#share-copy")).to_contain_text(str(december(day)))
     page.get_by_role("link", name=f"Dec {lost - 1}: won").focus()
@@ -203,7 +244,21 @@ def test_a_streak_that_can_be_saved_leads_to_its_games(sam, context, sqlite_api,
     )
     world.secret = 655
     press(page, PLAY, "Give up")
-    expect(page.get_by_role("dialog")).to_contain_text("Giving up ends your streak of 2 days.")
+    expect(page.get_by_role("dialog")).to_contain_text(
+        "Giving up ends your streak of 2 days, and your chance of a streak of 5 days."
+    )
+    press(page, "Keep playing")
+    page.get_by_role("link", name="Resume Dec 25", exact=True).press("Enter")
+    expect(page.locator("#difficulty")).to_have_text("Daily, Dec 25")
+    guess(page, daily_setup(december(25)).min, "Correct")
+    expect(page.locator("#game-points")).to_have_text(
+        "Your game of Dec 25 was won after its board closed. It has no points, but it counts for "
+        "your streak. Your streak is 5 days."
+    )
+    press(page, "Resume today's game", "Give up", "Give up")
+    expect(page.locator("#game-points")).to_have_text(
+        "Today's game was given up, so it has no points."
+    )
 
 
 def test_a_first_load_does_not_grow_with_a_players_history(sam, context, sqlite_url, world):
@@ -216,13 +271,14 @@ def test_a_first_load_does_not_grow_with_a_players_history(sam, context, sqlite_
         history.append(game)
     with transaction(sqlite_url) as connection:
         games.add(connection, history)
-    answers = []
-    context.on("response", lambda it: it.request.resource_type == "fetch" and answers.append(it))
+    responses = []
+    context.on("response", lambda response: responses.append(response))
     page = visit(context)
     expect(page.locator("#daily-streak")).to_contain_text("your streak is 1000 days")
     expect(page.locator("#standings-note")).to_contain_text("Dec 28")
     expect(page.locator("#game-list")).to_be_visible()
-    sizes = [int(each.headers["content-length"]) for each in answers]
+    fetched = [response for response in responses if response.request.resource_type == "fetch"]
+    sizes = [int(response.headers.get("content-length", 0)) for response in fetched]
     assert 20_000 < sum(sizes) < 60_000
 
 
@@ -235,15 +291,16 @@ def test_the_standings_go_by_the_devices_date_and_a_row_opens_its_game(
     note, cells = page.locator("#standings-note"), page.locator("#standings td")
     expect(note).to_have_text("Dec 28. No results yet. It closes Dec 30, 1:00 AM.")
     press(page, "Last week")
-    expect(cells).to_have_text(["1", "Kim", "100", "2", "Sam", "50"])
+    expect(cells).to_have_text(["1", "Kim", "100", "0 s", "2", "Sam", "50", "0 s"])
+    expect(page.locator("#standings-rule")).to_contain_text("best five days")
     expect(note).to_contain_text("Week of Dec 21. Your rank is 2 of 2 players. It closes Dec 29")
     press(page, "This week")
     expect(note).to_contain_text("Week of Dec 28. No results yet.")
     press(page, "Yesterday")
-    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "50"])
+    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "50", "0 s"])
     page.locator("#standings tr.me").click()
     expect(page.locator("#difficulty")).to_have_text("Daily, Dec 27")
-    set_time(29, 1)
+    set_time(29, 1, 1)
     press(page, "Last week")
     expect(note).to_contain_text("This board is final.")
 
@@ -272,6 +329,7 @@ def test_a_guest_returns_to_todays_game_and_needs_a_name_for_a_streak(context):
     press(page, "Review today's game")
     expect(page.locator("#share-copy")).to_contain_text("2026-12-28 2/5")
     expect(page.locator("#ownership")).to_contain_text("does not count for a streak")
+    expect(page.locator("#game-points")).to_have_text("Today's game earned 75 points.")
     choose_name(page, "Sam")
     expect(page.get_by_role("link", name="Daily, Dec 28, won")).to_contain_text("as a guest")
     press(page, PLAY)
@@ -300,4 +358,8 @@ def test_a_device_with_a_wrong_date_plays_the_servers_day(context, set_time, exp
     page = visit(context, "/#daily")
     press(page, "Review today's game")
     expect(page.locator("#share-copy")).to_contain_text("2026-12-28 1/5")
-    expect(page.locator("#standings-note")).to_contain_text("Dec 28.")
+    expect(page.locator("#standings-note")).to_contain_text("Dec 28. No results yet. It closes")
+    set_time(30, 20)
+    context.clock.set_fixed_time("2019-05-01T12:00:00Z")
+    press(page, "Last week")
+    expect(page.locator("#standings-note")).to_contain_text("No results. This board is final.")

@@ -7,9 +7,11 @@ from playwright.sync_api import expect
 
 from tests.page.playing import (
     begin_slow_load,
+    button,
     come_back,
+    drop_request,
     guess,
-    lose_answer,
+    lose_response,
     open_account,
     press,
     settle,
@@ -17,6 +19,7 @@ from tests.page.playing import (
     wait_for_panels,
 )
 
+NOT_DONE = "Your last action was not done."
 PERHAPS_DONE = "Your last action may or may not have been done."
 
 
@@ -48,7 +51,8 @@ def test_try_again_repeats_no_action_and_keeps_what_was_typed(sam, page, path, b
     page.on("request", lambda request: methods.add(request.method))
     press(page, "Try again")
     assert methods == {"GET"}
-    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(page.get_by_role("alert")).to_have_text(f"Not now. {NOT_DONE}")
+    expect(button(page, "Try again")).to_be_hidden()
     expect(page.get_by_label("Your name")).to_have_value("Kim")
     expect(page.get_by_label("Your guess")).to_have_value("50")
 
@@ -56,7 +60,12 @@ def test_try_again_repeats_no_action_and_keeps_what_was_typed(sam, page, path, b
 @pytest.mark.parametrize("load", [come_back, lambda page: press(page, "Try again")])
 def test_once_the_page_can_tell_it_no_longer_says_may_or_may_not(page, load):
     start(page, "Easy")
-    page.route("**/give-up", lose_answer)
+    page.route("**/give-up", drop_request, times=1)
+    press(page, "Give up", "Give up")
+    expect(page.get_by_role("alert")).to_contain_text(PERHAPS_DONE)
+    load(page)
+    expect(page.get_by_role("alert")).to_contain_text(NOT_DONE)
+    page.route("**/give-up", lose_response)
     press(page, "Give up", "Give up")
     expect(page.get_by_role("alert")).to_contain_text(PERHAPS_DONE)
     load(page)
@@ -66,28 +75,28 @@ def test_once_the_page_can_tell_it_no_longer_says_may_or_may_not(page, load):
 
 def test_no_refresh_overwrites_what_came_of_an_action(sam, page):
     open_account(page)
-    page.route("**/stats", lambda route: route.abort())
+    page.route("**/stats", drop_request)
     come_back(page)
-    expect(page.get_by_role("alert")).to_have_text("No answer came from the server.")
+    expect(page.get_by_role("alert")).to_have_text("No response came from the server.")
     problem = {"code": "rate_limited", "detail": "Not now.", "errors": []}
     page.route("**/me", lambda route: route.fulfill(status=429, json=problem), times=1)
     press(page, "Rename")
     for _ in ("while loading fails", "once it works"):
         settle(page)
-        expect(page.get_by_role("alert")).to_have_text("Not now. Your last action was not done.")
+        expect(page.get_by_role("alert")).to_have_text(f"Not now. {NOT_DONE}")
         page.unroute("**/stats")
-    press(page, "Try again")
+    press(page, "Rename")
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
 def test_a_slow_load_does_not_hide_that_a_later_one_failed(sam, page):
     release = begin_slow_load(page)
-    page.route("**/stats", lambda route: route.abort())
+    page.route("**/stats", drop_request)
     come_back(page)
     expect(page.get_by_role("alert")).to_be_visible()
     release()
     wait_for_panels(page)
-    expect(page.get_by_role("alert")).to_have_text("No answer came from the server.")
+    expect(page.get_by_role("alert")).to_have_text("No response came from the server.")
     for panel in ("#board-note", "#standings-note"):
         expect(page.locator(panel)).to_have_text("Not loaded.")
 
@@ -98,9 +107,9 @@ def test_an_action_that_worked_says_so_and_no_old_figure_stays(sam, page, sqlite
     start(page, "Easy")
     expect(page.locator("#board tr.me td").last).to_have_text("10")
     settle(page)
-    page.route(re.compile("stats|leaderboards"), lambda route: route.abort())
+    page.route(re.compile("stats|leaderboards"), drop_request)
     guess(page, 50, "Correct")
-    expect(page.get_by_role("alert")).to_have_text("No answer came from the server.")
+    expect(page.get_by_role("alert")).to_have_text("No response came from the server.")
     for figure in ("#skill-after", "#stats", "#board tr.me"):
         expect(page.locator(figure)).to_be_hidden()
     open_account(page)
@@ -117,12 +126,12 @@ def test_a_browser_that_is_too_old_is_told_so(context, expected):
     expect(page.get_by_role("alert")).to_contain_text("This browser is too old")
 
 
-def test_a_removal_whose_answer_is_lost_promises_nothing(sam, page):
+def test_a_removal_whose_response_is_lost_promises_nothing(sam, page):
     open_account(page)
-    page.route("**/players/me", lose_answer, times=1)
+    page.route("**/players/me", lose_response, times=1)
     press(page, "Remove account", "Remove for good")
     expect(page.get_by_role("alert")).to_have_text(
-        f"No answer came from the server. {PERHAPS_DONE}"
+        f"No response came from the server. {PERHAPS_DONE}"
     )
     press(page, "Try again")
     expect(page.get_by_role("alert")).to_contain_text("Your account was removed")
@@ -130,7 +139,7 @@ def test_a_removal_whose_answer_is_lost_promises_nothing(sam, page):
 
 def test_a_board_that_failed_is_loaded_after_the_next_move(page):
     start(page, "Easy")
-    page.route("**/leaderboards/hard/**", lambda route: route.abort())
+    page.route("**/leaderboards/hard/**", drop_request)
     page.get_by_label("Leaderboard difficulty").select_option("hard")
     expect(page.locator("#board-note")).to_have_text("Not loaded.")
     page.unroute("**/leaderboards/hard/**")

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.page.playing import (
     button,
     come_back,
+    drop_request,
     guess,
     press,
     set_for_friend,
@@ -69,7 +70,7 @@ def test_what_version_1_1_stored_still_works(page, sqlite_api, world):
     ]
     skill = {"game": won["id"], "player": sam["id"], "difficulty": "easy", "played": 1}
     skill |= {"from": 0, "to": 10}
-    games, skill = (json.dumps(each, separators=(",", ":")) for each in (games, skill))
+    games, skill = (json.dumps(value, separators=(",", ":")) for value in (games, skill))
     visit_with(page, token=sam["token"], name="Sam", games=games, skill=skill)
     expect(page.locator("#who")).to_have_text("Sam")
     guess(page, 70, "Correct")
@@ -174,6 +175,7 @@ def test_a_custom_game_is_set_up_from_the_menu(page, expected):
     press(page, "Start")
     expect(page.locator("#headline")).to_have_text("-10 to 1000")
     expect(page.locator("#attempts")).to_have_text("0 of 3")
+    expect(page.locator("#message")).to_be_empty()
 
 
 def test_a_friend_plays_hours_later_with_no_clock_while_the_maker_watches(
@@ -189,7 +191,8 @@ def test_a_friend_plays_hours_later_with_no_clock_while_the_maker_watches(
     with browser.new_context() as elsewhere:
         friend = visit(elsewhere, link)
         expect(friend.get_by_role("timer")).to_be_hidden()
-        page.route("**/games/*", lambda route: route.abort())
+        expect(friend.locator("#message")).to_contain_text("may have chosen its number")
+        page.route("**/games/*", drop_request)
         expect(page.get_by_role("alert")).to_be_visible()
         page.unroute("**/games/*")
         guess(friend, 50, "Too high")

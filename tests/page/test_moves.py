@@ -9,7 +9,7 @@ from tests.page.playing import (
     guess,
     hold,
     idle,
-    lose_answer,
+    lose_response,
     press,
     start,
 )
@@ -26,7 +26,7 @@ def keys(page, *names):
 
 
 def test_a_game_is_won_by_keyboard_alone(page):
-    keys(page, "Tab", "Tab", "Tab", "Tab", "Enter")  # Past the docs, the daily game and Easy.
+    keys(page, "Tab", "Tab", "Tab", "Enter")  # Past the docs and Easy.
     expect(page.locator("#difficulty")).to_have_text("Medium")
     keys(page, "5", "0", "Enter")
     expect(page.locator("#headline")).to_have_text("51 to 100")
@@ -46,7 +46,7 @@ def test_the_server_judges_the_text_as_it_was_typed(page, expected):
     expected.append("422")
     start(page, "Hard")
     box = page.get_by_label("Your guess")
-    for typed, answer in (
+    for typed, message in (
         ("5o", "Must be a whole number"),
         ("\N{MINUS SIGN}31", "Must be from 1 to 100"),
         ("1,000,000", "without commas"),
@@ -55,12 +55,12 @@ def test_the_server_judges_the_text_as_it_was_typed(page, expected):
     ):
         page.keyboard.type(f"{typed}\n")  # Over the last, which is given back selected.
         idle(page)
-        expect(page.locator("#message")).to_contain_text(answer)
+        expect(page.locator("#message")).to_contain_text(message)
         expect(box).to_have_value(typed)
     expect(page.locator("#attempts")).to_have_text("0 of 3")
     guess(page, "\u06f9\u06f0", "less than 90")  # Persian digits.
-    for number, answer in ((10, "Too low"), (10, "free"), (20, "You lost")):
-        guess(page, number, answer)
+    for number, message in ((10, "Too low"), (10, "free"), (20, "You lost")):
+        guess(page, number, message)
     expect(page.locator("#headline")).to_have_text("The number was 70")
 
 
@@ -117,6 +117,13 @@ def test_giving_up_asks_first_and_never_takes_the_place_of_hint(page):
     expect(page.locator("#accuracy")).to_have_text("There was no guess to review.")
 
 
+def test_with_one_number_left_no_hint_is_said_to_be_used(page):
+    start(page, "Easy")
+    guess(page, 69, "Too low")
+    guess(page, 71, "Too high")
+    expect(page.locator("#hint")).to_have_text("No hint needed")
+
+
 def test_a_wrongly_chosen_difficulty_is_left_at_no_cost(sam, page, sqlite_api):
     for leave in (lambda: press(page, "Menu"), page.go_back):
         start(page, "Hard")
@@ -127,7 +134,7 @@ def test_a_wrongly_chosen_difficulty_is_left_at_no_cost(sam, page, sqlite_api):
     assert sqlite_api.stats(sam)["hard"]["played"] == 0
 
 
-def test_a_slow_answer_shows_and_the_next_guess_starts_afresh(page):
+def test_a_slow_response_shows_and_the_next_guess_starts_afresh(page):
     start(page, "Easy")
     release = hold(page, "**/guesses")
     page.keyboard.type("50\n")
@@ -140,12 +147,12 @@ def test_a_slow_answer_shows_and_the_next_guess_starts_afresh(page):
     expect(page.locator("#history li")).to_have_text(["50 too low", "75 too high"])
 
 
-def test_a_lost_answer_keeps_the_game_and_costs_nothing_twice(page, expected):
+def test_a_lost_response_keeps_the_game_and_costs_nothing_twice(page, expected):
     expected.append("ERR_FAILED")
     start(page, "Hard")
-    page.route("**/guesses", lose_answer, times=1)
+    page.route("**/guesses", lose_response, times=1)
     page.keyboard.type("50\n")
-    expect(page.get_by_role("alert")).to_contain_text("No answer came")
+    expect(page.get_by_role("alert")).to_contain_text("No response came")
     press(page, "Try again")
     expect(page.locator("#attempts")).to_have_text("1 of 3")
     expect(page.get_by_label("Your guess")).to_have_value("50")

@@ -4,7 +4,18 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from tests.page.playing import button, choose_name, come_back, guess, hold, press, start, visit
+from tests.page.playing import (
+    button,
+    choose_name,
+    come_back,
+    drop_request,
+    erase_storage,
+    guess,
+    hold,
+    press,
+    start,
+    visit,
+)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -58,7 +69,7 @@ def test_a_board_never_stands_under_anothers_labels(context, sqlite_api, world, 
     page = visit(context)
     level, note = page.get_by_label("Leaderboard difficulty"), page.locator("#board-note")
     expect(page.locator("#board")).to_contain_text("Kim")
-    page.route("**/leaderboards/hard/**", lambda route: route.abort(), times=1)
+    page.route("**/leaderboards/hard/**", drop_request, times=1)
     level.select_option("hard")
     expect(note).to_have_text("Not loaded.")
     expect(page.locator("#board tr")).to_have_count(0)
@@ -145,7 +156,7 @@ def test_a_name_full_of_markup_is_text_everywhere(page):
     expect(page.locator("#board tr.me")).to_contain_text(MARKUP)
     expect(page.locator("#records tr").first).to_contain_text(MARKUP)
     expect(page.locator("#chart li")).to_have_text(["Score 11 win"])
-    page.evaluate("localStorage.clear()")
-    page.reload()
+    page.context.clear_cookies()
+    erase_storage(page)
     expect(page.locator("#ownership")).to_have_text(f"This is {MARKUP}'s game.")
     expect(page.locator("main img")).to_have_count(0)

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.page.playing import (
     button,
     choose_name,
+    drop_request,
+    erase_storage,
     fill_every_panel,
     guess,
     open_account,
@@ -33,13 +35,22 @@ STICKING_OUT = """() => {
 }"""
 
 
+CLIPPED = """(cells) => cells
+    .filter((cell) => cell.scrollWidth > cell.clientWidth)
+    .map((cell) => cell.textContent)"""
+
+# Every rule runs. `resultTypes` only spares axe from describing each element that passed.
+AXE_VIOLATIONS = """axe.run({preload: false, resultTypes: ["violations"]})
+    .then((result) => result.violations)"""
+
+
 def tour(page, api, world):
     """Brings up each screen in turn, with the widest names and numbers, and yields its name."""
     yield "first visit"
     choose_name(page, "W" * 32)
     start(page, "Easy")
-    for number, answer in ((100, "Too high"), (1, "Too low"), (50, "than 50"), (2, "than 2")):
-        guess(page, number, answer)
+    for number, message in ((100, "Too high"), (1, "Too low"), (50, "than 50"), (2, "than 2")):
+        guess(page, number, message)
     press(page, "Hint")
     yield "game"
     press(page, "Give up")
@@ -63,9 +74,9 @@ def tour(page, api, world):
     yield "link"
     page.goto(f"/#game={api.start(min=-(10**9), max=10**9)['id']}")
     expect(page.get_by_label("Your guess")).to_be_visible()
-    for number, answer in ((-1_000_000_000, "Too low"), (1_000_000_000, "Too high")):
-        guess(page, number, answer)
-        yield f"large {answer}"
+    for number, message in ((-1_000_000_000, "Too low"), (1_000_000_000, "Too high")):
+        guess(page, number, message)
+        yield f"large {message}"
     press(page, "Menu")
     expect(page.locator("#game-list li")).to_have_count(3)
     yield "menu"
@@ -105,8 +116,8 @@ def test_axe_finds_no_fault_and_nothing_overflows(
     page.set_viewport_size({"width": width, "height": 800})
     page.evaluate((node_folder / "node_modules/axe-core/axe.min.js").read_text())
     for screen in tour(page, sqlite_api, world):
-        faults = page.evaluate("axe.run({preload: false}).then((result) => result.violations)")
-        assert [(each["id"], each["nodes"][0]["html"]) for each in faults] == [], screen
+        faults = page.evaluate(AXE_VIOLATIONS)
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in faults] == [], screen
         assert page.evaluate("document.documentElement.scrollWidth") <= width, screen
         assert page.evaluate(STICKING_OUT) == [], screen
 
@@ -121,8 +132,8 @@ def test_the_guess_row_stays_where_it_is(page, sqlite_api, expected, width, larg
     box = page.get_by_label("Your guess")
     expect(box).to_be_focused()
     place = box.bounding_box()
-    for text, answer in ((largest, "high"), (largest, "free"), ("x", "whole"), (69, "low")):
-        guess(page, text, answer)
+    for text, message in ((largest, "high"), (largest, "free"), ("x", "whole"), (69, "low")):
+        guess(page, text, message)
         assert box.bounding_box() == place, text
     guess(page, 71, "high")
     assert box.bounding_box() == place
@@ -132,7 +143,7 @@ def test_a_narrow_screen_shows_the_banner_and_the_whole_token(sam, page, expecte
     expected.append("ERR_FAILED")
     page.set_viewport_size({"width": 320, "height": 400})
     open_account(page)
-    page.route("**/players/me", lambda route: route.abort())
+    page.route("**/players/me", drop_request)
     # Zooming leaves only part of the window in sight, as a phone's keyboard does.
     page.context.new_cdp_session(page).send("Emulation.setPageScaleFactor", {"pageScaleFactor": 2})
     button(page, "Rename").evaluate("node => node.scrollIntoView(false)")
@@ -180,14 +191,27 @@ def test_large_text_on_a_phone_overprints_nothing(sam, page):
     page.evaluate("document.documentElement.style.fontSize = '200%'")
     expect(page.locator("#calendar")).to_be_visible()
     assert page.locator("#weekdays").evaluate(
-        "row => [...row.children].every((it) => it.scrollWidth <= it.clientWidth)"
+        "row => [...row.children].every((day) => day.scrollWidth <= day.clientWidth)"
     )
     start(page, "Easy")
-    for answer in ("Too low", "free"):
-        guess(page, 50, answer)
-    for place in ("#headline", "#outlook", "#answer"):
-        assert page.locator(place).evaluate("it => it.scrollHeight <= it.clientHeight + 2"), place
+    for message in ("Too low", "free"):
+        guess(page, 50, message)
+    for place in ("#headline", "#outlook", "#feedback"):
+        overflow = page.locator(place).evaluate("node => node.scrollHeight - node.clientHeight")
+        assert overflow <= 2, place
     assert page.evaluate(STICKING_OUT) == []
+
+
+def test_large_text_on_a_phone_shows_resume_and_a_dialogs_warning(sam, context, sqlite_api):
+    sqlite_api.guess(sqlite_api.start(sam, difficulty="unlimited"), 50, sam)
+    page = visit(context)
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.evaluate("document.documentElement.style.fontSize = '200%'")
+    expect(page.locator("#game-list .verb")).to_have_text("Resume")
+    assert page.evaluate(STICKING_OUT) == []
+    open_account(page)
+    press(page, "Sign out")
+    expect(page.locator("#dialog-text")).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("text_size", ["100%", "200%"])
@@ -202,30 +226,32 @@ def test_on_a_phone_every_filled_panel_and_a_banner_fit(
     page.set_viewport_size({"width": 360, "height": 640})
     page.evaluate("size => document.documentElement.style.fontSize = size", text_size)
     open_account(page)
-    page.route("**/players/me", lambda route: route.abort())
-    for address in ("", *(f"#game={it['id']}" for it in sqlite_api.walk("/games", limit=100)[:2])):
-        page.goto(f"/{address or '#daily'}")
+    page.route("**/players/me", drop_request)
+    games = sqlite_api.walk("/games", limit=100)[:2]
+    for address in ("/#daily", *(f"/#game={game['id']}" for game in games)):
+        page.goto(address)
         settle(page)
         press(page, "Rename")
         expect(page.get_by_role("alert")).to_be_visible()
         assert page.evaluate(STICKING_OUT) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.locator("#standings :is(th, td)").evaluate_all(CLIPPED) == []
     page.evaluate("scrollTo(0, 2000)")
-    assert page.locator("#banner").evaluate("it => it.getBoundingClientRect().bottom") < 200
+    assert page.locator("#banner").evaluate("node => node.getBoundingClientRect().bottom") < 200
 
 
 def test_the_focus_outlives_a_button_that_hides_itself(page, expected):
     expected.append("ERR_FAILED")
-    page.route("**/difficulties", lambda route: route.abort(), times=2)
+    page.route("**/difficulties", drop_request, times=2)
     page.reload()
     press(page, "Try again")
     expect(button(page, "Try again")).to_be_focused()
     press(page, "Try again")
-    expect(page.locator("#daily")).to_be_focused()
+    expect(page.locator("#menu")).to_be_focused()
     choose_name(page, "Sam")
     expect(page.get_by_role("region", name="Playing as Sam")).to_be_focused()
     start(page, "Easy")
-    page.route("**/hints", lambda route: route.abort())
+    page.route("**/hints", drop_request)
     press(page, "Hint", "Try again")
     expect(page.get_by_label("Your guess")).to_be_focused()
 
@@ -249,8 +275,11 @@ def test_it_plays_on_plain_http_under_another_name(browser, sqlite_api, world):
         assert (
             page.evaluate("pasted") == f"Highlow 2026-03-04 X/7\n{page.url.partition('#')[0]}#daily"
         )
+        erase_storage(page)
         open_account(page)
-        press(page, "Sign out", "Copy")
+        press(page, "Replace token", "Replace token")
+        expect(page.locator("#dialog-note")).to_contain_text("This is your new token")
+        press(page, "Close", "Sign out", "Copy")
         expect(page.locator("#dialog-note")).to_have_text("Copied.")
         press(page, "Sign out", "Sign in with a token")
         page.keyboard.press("ControlOrMeta+V")

@@ -28,14 +28,24 @@ def webkit(program, tmp_path):
             screen.terminate()
 
 
-def test_a_name_the_daily_game_sharing_a_reload_and_a_dialog(webkit, sqlite_api, world):
+def test_the_daily_game_sharing_dialogs_and_erased_storage(webkit, sqlite_api, world):
     def find(selector, text=""):
         """Waits until the page is idle, and this is shown with this text."""
-        script = """const it = document.querySelector(arguments[0]);
-            return document.getElementById("busy").hidden && it?.offsetHeight
-                && it.textContent.includes(arguments[1]) && it"""
+        script = """const node = document.querySelector(arguments[0]);
+            return document.getElementById("busy").hidden && node?.offsetHeight
+                && node.textContent.includes(arguments[1]) && node"""
         wait_for(lambda: webkit.execute_script(script, selector, text))
         return webkit.find_element(By.CSS_SELECTOR, selector)
+
+    def erase_storage_and_return():
+        webkit.execute_script("localStorage.clear()")
+        webkit.get(sqlite_api.url)
+        find("#menu")
+
+    def agree_to(action):
+        find("#account summary").send_keys(Keys.ENTER)
+        find(f"[value={action}]").send_keys(Keys.ENTER)
+        find("#agree").send_keys(Keys.ENTER)
 
     world.now = datetime.now(UTC)
     daily = ok(sqlite_api.get("/daily"))
@@ -45,12 +55,12 @@ def test_a_name_the_daily_game_sharing_a_reload_and_a_dialog(webkit, sqlite_api,
     find("#who", "Zoë")
     find("#daily-setup", f"{daily['min']} to {daily['max']},")
     find("#play-daily").click()
-    for number, answer in (
+    for number, message in (
         ((daily["min"] + daily["max"]) // 2, "Too high"),
         (daily["min"], "Correct"),
     ):
         find("#guess").send_keys(str(number), Keys.ENTER)
-        find("#message", answer)
+        find("#message", message)
     find("#share button").click()
     find("#share-note", "Copied.")
 
@@ -65,3 +75,14 @@ def test_a_name_the_daily_game_sharing_a_reload_and_a_dialog(webkit, sqlite_api,
     find("#dialog-copy", "hl_")
     find("#dismiss", "Close").click()
     wait_for(lambda: not webkit.find_element(By.ID, "dialog").is_displayed())
+
+    erase_storage_and_return()
+    find("#who", "Zoë")
+    agree_to("replace")
+    find("#dialog-note", "This is your new token")
+    erase_storage_and_return()
+    find("#who", "Zoë")
+    agree_to("signOut")
+    find("#account-note", "Signed out.")
+    erase_storage_and_return()
+    find("#who", "a guest")

@@ -10,6 +10,7 @@ from playwright.sync_api import Error, expect
 from tests.page.playing import (
     choose_name,
     come_back,
+    erase_storage,
     guess,
     open_account,
     press,
@@ -104,6 +105,9 @@ def test_location_and_the_page_keep_the_prefix(proxied, browser):
         press(page, "Menu", "Hard", "Give up", "Give up")
         expect(page.locator("#board tr.me td")).to_have_text(["1", "Sam", "0"])
         assert page.evaluate("localStorage.getItem('highlow:/highlow/:token')").startswith("hl_")
+        assert [cookie["path"] for cookie in page.context.cookies()] == ["/highlow/spare-token"]
+        erase_storage(page)
+        expect(page.locator("#who")).to_have_text("Sam")
 
 
 def test_swagger_leads_to_the_skill_board_under_the_prefix(proxied, browser):

@@ -1,27 +1,29 @@
-// Sends requests to the server, and turns each kind of failure into an error.
+// Sends requests to the API, and turns each kind of failure into an error.
 
 import { localDay } from "./selectors.js";
 import { state } from "./state.js";
 
-// Its message can be shown to the player, and so can its `fate` if the request was a change.
-export class RequestError extends Error {}
+// A request failed. The message is written for the player.
+export class RequestError extends Error {
+  // This is true if the request was a change, and the server may have made it all the same.
+  mayHaveSucceeded = false;
+}
 
-// The API refused the request with a problem document.
+// The API responded with a problem document.
 export class ApiError extends RequestError {
-  constructor({ code, detail, errors: [first] }) {
-    super(first?.detail ?? detail);
+  constructor({ code, detail, errors: [fieldError] }) {
+    super(fieldError?.detail ?? detail);
     this.code = code;
-    this.field = first?.field;
+    this.field = fieldError?.field;
   }
 }
 
 // A proxy's login uses the Authorization header, which the player's token needs too.
 export class ProxyAuthError extends RequestError {}
 
-const TIMEOUT_MS = 15_000;
-const NO_ANSWER = "No answer came from the server.";
-export const NOT_DONE = "Your last action was not done.";
-const PERHAPS_DONE = "Your last action may or may not have been done.";
+export const TIMEOUT_MS = 15_000;
+const MAX_PAGE_SIZE = 100;
+const NO_RESPONSE = "No response came from the server.";
 const PROXY_REJECTS_TOKEN =
   "A proxy in front of this server wants a login of its own. Reload the page. If this stays, the " +
   "proxy does not let a player's token through: tell its operator, or sign out to play as a guest.";
@@ -29,7 +31,10 @@ const PROXY_FORWARDS_LOGIN =
   "A proxy passes its own login (Basic authentication) on to this server, which takes it for " +
   "a wrong token. Ask its operator to send on only Bearer headers.";
 
-// `path` has no leading slash, so that it stays under the page's prefix.
+export const isInvalidToken = (error) => error.code === "invalid_token";
+
+// Returns the response's JSON. `path` has no leading slash, so that it stays under the page's
+// prefix. The player's token is sent unless `token` gives another, or null for none.
 export async function request(method, path, options = {}) {
   const { body, token = state.tokenRejected ? null : state.token } = options;
   const response = await fetch(path, {
@@ -40,25 +45,27 @@ export async function request(method, path, options = {}) {
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => null);
   if (response?.status === 204) return null;
-  const answer = await response?.json().catch(() => null);
-  if (answer && response.ok) return answer;
-  const error = await explain(response, answer, token);
-  const isRefused = response?.status >= 400 && response.status < 500;
-  if (method !== "GET") error.fate = isRefused ? NOT_DONE : PERHAPS_DONE;
+  const json = await response?.json().catch(() => null);
+  if (json && response.ok) return json;
+  const error = await toError(response, json, token);
+  const isClientError = response?.status >= 400 && response.status < 500;
+  error.mayHaveSucceeded = method !== "GET" && !isClientError;
   throw error;
 }
 
-async function explain(response, answer, token) {
-  if (!answer?.code || !answer.errors) {
+async function toError(response, problem, token) {
+  const isFromApi = problem?.code && problem.errors;
+  if (!isFromApi) {
     if (response?.status === 401) return new ProxyAuthError(PROXY_REJECTS_TOKEN);
-    return new RequestError(NO_ANSWER);
+    return new RequestError(NO_RESPONSE);
   }
-  if (answer.code === "invalid_token") {
+  if (isInvalidToken(problem)) {
     if (!token) return new ProxyAuthError(PROXY_FORWARDS_LOGIN);
-    // A proxy may have replaced the token with its own login. If so, a guest is refused too.
+    // A proxy may have replaced the token with its own login. If so, this request with no token
+    // gets a 401 too, and throws the error above.
     await request("GET", "leaderboards/easy", { token: null });
   }
-  return new ApiError(answer);
+  return new ApiError(problem);
 }
 
 // Behind Basic authentication a token replaces the password, so the browser would prompt forever.
@@ -81,8 +88,12 @@ export async function requestList(path, query, limit, filter = () => true) {
   const items = [];
   let page;
   do {
-    const params = { limit: Math.min(limit, 100), cursor: page?.next_cursor ?? "", ...query };
-    page = await request("GET", `${path}?${new URLSearchParams(params)}`);
+    const params = new URLSearchParams({
+      limit: Math.min(limit, MAX_PAGE_SIZE),
+      cursor: page?.next_cursor ?? "",
+      ...query,
+    });
+    page = await request("GET", `${path}?${params}`);
     items.push(...page.items.filter(filter));
   } while (page.next_cursor && items.length < limit);
   const hasMore = !!page.next_cursor || items.length > limit;
@@ -106,6 +117,7 @@ export async function findDaily() {
     return { ...(await request("GET", "daily")), isClockWrong: true };
   });
   // The server cannot recognise a guest, so only this browser knows their game.
-  const stored = state.storedGames.find(({ day, owned }) => day === daily.day && !owned);
-  return daily.streak === null && stored ? { ...daily, game: await findGame(stored.id) } : daily;
+  const isGuest = daily.streak === null;
+  const guestGame = state.storedGames.find(({ day, owned }) => day === daily.day && !owned);
+  return isGuest && guestGame ? { ...daily, game: await findGame(guestGame.id) } : daily;
 }

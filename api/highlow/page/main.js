@@ -2,10 +2,10 @@
 
 import * as account from "./actions/account.js";
 import * as play from "./actions/play.js";
-import { refresh, refreshUnasked, showBoard, tryAgain, watch } from "./actions/sync.js";
+import { refresh, refreshInBackground, showBoard, tryAgain, watch } from "./actions/sync.js";
 import { ignoreRepeats } from "./clicks.js";
 import { localDay } from "./selectors.js";
-import { setRenderer, state, update } from "./state.js";
+import { reloadStorage, setRenderer, state, update } from "./state.js";
 import { renderCountdown } from "./views/daily.js";
 import { byId, copyFrom } from "./views/dom.js";
 import { renderTimer } from "./views/game.js";
@@ -21,11 +21,14 @@ const BUTTONS = {
     play.takeHint();
     byId("guess").focus();
   },
-  ask: (dialog) => state.busy || update({ dialog, note: null }),
-  dismiss: () => update({ dialog: null }),
+  ask(dialog) {
+    if (!state.busy) update({ dialog, note: null });
+  },
+  askWithToken: account.openTokenDialog,
+  dismiss: closeDialog,
   rankBy: (ranking) => showBoard({ ranking }),
   span: (span) => showBoard({ span }),
-  moreRows: () => showMore({ rowLimit: state.board.items.length + 20 }),
+  moreRows: () => showMore({ boardLimit: state.board.items.length + 20 }),
   moreStandings: () => showMore({ standingsLimit: state.standings.items.length + 20 }),
   moreGames: () => showMore({ gameLimit: state.gameLimit + 10 }),
   retry: tryAgain,
@@ -57,10 +60,14 @@ const FORMS = {
   "dialog-form"() {
     const agree = DIALOGS[state.dialog];
     // Only the sign-in dialog stays open, since a wrong token needs another try.
-    if (state.dialog !== "signIn") BUTTONS.dismiss();
+    if (state.dialog !== "signIn") closeDialog();
     agree?.();
   },
 };
+
+function closeDialog() {
+  update({ dialog: null });
+}
 
 function showMore(limit) {
   update(limit);
@@ -86,46 +93,63 @@ function sendGuess() {
   });
 }
 
-// This is the newest thing that the page needs of a browser.
+function onClick({ target }) {
+  const button = target.closest("[data-do]");
+  if (button) BUTTONS[button.dataset.do](button.value);
+  const link = target.closest("a");
+  // A click anywhere in a table's row follows the row's link.
+  if (!link) target.closest("tr")?.querySelector("a")?.click();
+  // A link to the game that is open already would seem to do nothing.
+  if (link?.hash === `#game=${state.game?.id}`) showScreen(state);
+}
+
+function refreshIfVisible() {
+  if (!document.hidden) refreshInBackground();
+}
+
+let today = localDay();
+
+function tick() {
+  renderTimer(state);
+  renderCountdown(state);
+  if (today !== localDay()) refreshInBackground(); // Midnight has brought a new daily game.
+  today = localDay();
+}
+
+// A browser without this cannot send the page's requests at all.
 if (!AbortSignal.timeout) {
   document.querySelector("main").replaceChildren(byId("too-old").content);
   throw new Error("This browser is too old.");
 }
 
 ignoreRepeats();
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-do]");
-  if (button) BUTTONS[button.dataset.do](button.value);
-  if (!target.closest("a")) target.closest("tr")?.querySelector("a")?.click(); // A row opens its game.
-  // A link to the game that is open already would seem to do nothing.
-  if (target.closest("a")?.hash === `#game=${state.game?.id}`) showScreen(state);
-});
+document.addEventListener("click", onClick);
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   FORMS[event.target.id](event.target);
 });
 byId("board-difficulty").onchange = ({ target }) => showBoard({ difficulty: target.value });
 byId("period").onchange = ({ target }) => showBoard({ period: target.value });
-byId("dialog").onclose = ({ target }) => target.open || BUTTONS.dismiss();
+byId("dialog").onclose = ({ target }) => {
+  // The event comes after a delay, by which time the next dialog may have opened.
+  if (!target.open) closeDialog();
+};
 
 addEventListener("popstate", () => {
   update({ banner: null, note: null, dialog: null });
   refresh();
 });
-const refreshInView = () => document.hidden || refreshUnasked();
-for (const type of ["focus", "online"]) addEventListener(type, refreshUnasked);
-document.addEventListener("visibilitychange", refreshInView);
-// A tab that has only begun to replace the token is left to finish that itself.
-addEventListener("storage", ({ key }) => key?.endsWith(":replacing") || refreshUnasked());
+addEventListener("focus", refreshInBackground);
+addEventListener("online", refreshInBackground);
+document.addEventListener("visibilitychange", refreshIfVisible);
+addEventListener("storage", ({ key }) => {
+  // A tab that has only begun to replace the token is left to finish that itself.
+  if (key?.endsWith(":replacement")) reloadStorage();
+  else refreshInBackground();
+});
 
 setRenderer(renderPage);
-let today = localDay();
-setInterval(() => {
-  renderTimer(state);
-  renderCountdown(state);
-  if (today !== localDay()) refreshUnasked(); // Midnight has brought a new daily game.
-  today = localDay();
-}, 250);
+setInterval(tick, 250);
 setInterval(watch, 2000);
-setInterval(refreshInView, 30_000); // A board that is left open follows its players.
+setInterval(refreshIfVisible, 30_000); // This keeps a board that is left open up to date.
 refresh();

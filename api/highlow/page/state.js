@@ -4,6 +4,7 @@
 import { isOver, localDay, moveCount } from "./selectors.js";
 import { getItem, getJson, getTabJson, inMemory, setItem, setTabJson } from "./storage.js";
 
+export const FIRST_ROWS = 10;
 const MAX_STORED_GAMES = 30;
 
 // These belong to one account, so they are reset when the token changes.
@@ -11,18 +12,18 @@ const ACCOUNT_DEFAULTS = {
   player: null,
   stats: null,
   dailyStats: null,
-  statsAreBehind: false, // A game has ended since they were loaded.
+  statsAreStale: false, // A game has ended since they were loaded.
   tokenRejected: false, // The server does not know the token, so the page plays as a guest.
   daily: null,
+  dailyResult: null, // What a finished daily game earned: {gameId, points, ownRow, total}.
   games: null,
   gameLimit: 5,
   board: null,
   standings: null,
-  place: null, // This is the board of the player's finished daily game.
   dialog: null,
-  note: null, // This is shown beside a form: {place, text, ok, field}.
-  banner: null, // This says why an action failed: {text, fate, canRetry, isProxyAuth}.
-  loadError: null, // This says the same of the last load, and is shown if there is no banner.
+  note: null, // A message beside a form: {place, text, ok, field}.
+  banner: null, // Why an action failed: {text, outcome, isDone, canRetry, isProxyAuth}.
+  loadError: null, // Why the last load failed. It is shown if there is no banner.
 };
 
 export const savedBoardChoice = getTabJson("board");
@@ -31,18 +32,19 @@ export let state = Object.freeze({
   ...ACCOUNT_DEFAULTS,
   ...readStorage(),
   difficulties: [],
-  screen: null, // It is "menu", "custom", "friend" or "game".
+  screen: null, // One of "menu", "custom", "friend" and "game".
+  isDailyLink: false, // The menu was opened as `#daily`.
   game: null,
-  receivedAt: 0,
-  message: null, // This answers the last move: {text, tone}.
+  gameReceivedAt: 0,
+  message: null, // The result of the last move: {text, tone}.
   review: null,
   difficulty: "easy", // The side panels show this one.
-  ranking: "skill", // The other is "score", which has a period.
+  ranking: "skill", // Either "skill" or "score". Only "score" has a period.
   period: "all",
   span: "today", // The daily standings show this day or week.
   ...savedBoardChoice,
-  rowLimit: 10,
-  standingsLimit: 10,
+  boardLimit: FIRST_ROWS,
+  standingsLimit: FIRST_ROWS,
   records: null,
   busy: false,
 });
@@ -58,14 +60,16 @@ export function update(changes) {
   render(state);
 }
 
-// All tabs share the storage, so another may have changed it.
 function readStorage() {
+  const token = getItem("token");
+  const replacement = getJson("replacement");
   return {
-    token: getItem("token"),
+    token,
     tokenIsStored: !inMemory.has("token"),
+    replacementKey: replacement?.token === token ? replacement.key : null,
+    hasSignedOut: !!getItem("signedOut"),
     name: getItem("name"),
-    pendingToken: getItem("spare"),
-    replacing: getJson("replacing"),
+    signUpToken: getItem("spare"),
     storedGames: readStoredGames(),
   };
 }
@@ -74,51 +78,73 @@ function readStorage() {
 function readStoredGames() {
   const storedGames = getJson("games") ?? [];
   const id = getItem("game");
-  if (!id || storedGames.some((each) => each.id === id)) return storedGames;
+  if (!id || storedGames.some((game) => game.id === id)) return storedGames;
   return [{ id, commitment: getItem("commitment") }, ...storedGames];
 }
 
+// All tabs share the storage, so another may have changed it.
 export function reloadStorage() {
   const stored = readStorage();
   update(stored.token === state.token ? stored : { ...ACCOUNT_DEFAULTS, ...stored });
 }
 
+// Writes each value under its key. A null removes the key.
 export function store(values) {
   for (const [key, value] of Object.entries(values)) setItem(key, value);
   reloadStorage();
 }
+
+// Stores who is playing. A null token signs out.
+export function storeAccount(token, replacementKey = null) {
+  // Other tabs see these writes one at a time, so the order matters. A sign-out is recorded before
+  // the token goes, or a tab would restore the spare copy. A new token is stored before the key goes.
+  if (!token) setItem("signedOut", "yes");
+  if (!isStoredToken(token)) setItem("name", null);
+  setItem("token", token);
+  if (token) setItem("signedOut", null);
+  store({
+    replacement: replacementKey && JSON.stringify({ token, key: replacementKey }),
+    replacing: null, // Version 1.4 may have left an old token here.
+  });
+}
+
+export const isStoredToken = (token) => token === getItem("token");
 
 export function saveBoardChoice() {
   const { difficulty, ranking, period, span } = state;
   setTabJson("board", { difficulty, ranking, period, span });
 }
 
-export const isStoredToken = (token) => token === getItem("token");
-
-// Puts a game first among this browser's games. One that is there keeps its first commitment, and
-// its `origin`, which is {forFriend}, {byLink} or nothing.
+// Puts a game first among this browser's games. `origin` is {forFriend}, {byLink} or nothing.
+// A game that is already stored keeps its first commitment and origin.
 export function storeGame({ id, commitment, player, day }, origin) {
-  const before = readStoredGames();
-  const fresh = { id, commitment, owned: !!player, day, ...origin };
-  const others = before.filter((it) => it.id !== id);
-  const kept = [...others].sort((a, b) => need(b) - need(a)).slice(0, MAX_STORED_GAMES - 1);
-  const entry = before.find((it) => it.id === id) ?? fresh;
-  const games = [entry, ...others.filter((it) => kept.includes(it))];
+  const storedGames = readStoredGames();
+  const newEntry = { id, commitment, owned: !!player, day, ...origin };
+  const entry = storedGames.find((game) => game.id === id) ?? newEntry;
+  const others = storedGames.filter((game) => game.id !== id);
+  const byImportance = [...others].sort((a, b) => importance(b) - importance(a));
+  const kept = byImportance.slice(0, MAX_STORED_GAMES - 1);
+  const games = [entry, ...others.filter((game) => kept.includes(game))];
   // The other three keys are left over from earlier versions.
   store({ games: JSON.stringify(games), game: null, commitment: null, skill: null });
 }
 
-// Ranks how much a stored game would be missed. The server lists a player's own.
-function need({ id, owned, day, forFriend }) {
-  if (owned) return 0;
-  if (day === (state.daily?.day ?? localDay())) return 2;
-  const game = state.games?.asGuest.find((it) => it.id === id);
-  if (game && isOver(game)) return 0;
-  return forFriend ? 2 : Number(!game || moveCount(game) > 0);
+// When the list is full, the least important game goes, and of those the oldest. Last to go are a
+// friend's unfinished game and a guest's daily game for today, and before them a guest's unfinished
+// games. A player's own games are not missed, because the server lists them.
+const IMPORTANCE = { low: 0, medium: 1, high: 2 };
+
+function importance({ id, owned, day, forFriend }) {
+  if (owned) return IMPORTANCE.low;
+  if (day === (state.daily?.day ?? localDay())) return IMPORTANCE.high;
+  const loaded = state.games?.asGuest.find((game) => game.id === id);
+  if (loaded && isOver(loaded)) return IMPORTANCE.low;
+  if (forFriend) return IMPORTANCE.high;
+  return loaded && moveCount(loaded) === 0 ? IMPORTANCE.low : IMPORTANCE.medium;
 }
 
 export function readAddress() {
-  // A link pasted into a sentence picks up its punctuation.
+  // The patterns ignore what follows, because a link pasted into a sentence picks up punctuation.
   const id = location.hash.match(/^#game=([a-z\d]*)/i)?.[1].toLowerCase();
   if (id !== undefined) return { screen: "game", id, wasOpen: history.state?.id === id };
   const screen = location.hash.toLowerCase().match(/^#(daily|custom|friend)/)?.[1];
@@ -126,12 +152,19 @@ export function readAddress() {
   return { screen: "menu", isNewVisit: history.state === null && state.screen === null };
 }
 
-// An address means one thing. `#daily` is today's card, which leads the menu.
+// Shows a screen, and puts it in the address. "daily" is the menu with today's game first.
 export function navigate(place, game = null, { replace = false } = {}) {
-  const hash = { menu: "", game: `#game=${game?.id}` }[place] ?? `#${place}`;
-  history[replace ? "replaceState" : "pushState"]({ id: game?.id }, "", location.pathname + hash);
-  const screen = place === "daily" ? "menu" : place;
-  const isSame = screen === state.screen && game?.id === state.game?.id;
-  const fresh = isSame ? {} : { message: null, review: null };
-  update({ screen, game, receivedAt: performance.now(), ...fresh });
+  const url = location.pathname + hashOf(place, game);
+  if (replace) history.replaceState({ id: game?.id }, "", url);
+  else history.pushState({ id: game?.id }, "", url);
+  const isDailyLink = place === "daily";
+  const screen = isDailyLink ? "menu" : place;
+  const isSameScreen = screen === state.screen && game?.id === state.game?.id;
+  const cleared = isSameScreen ? {} : { message: null, review: null };
+  update({ screen, isDailyLink, game, gameReceivedAt: performance.now(), ...cleared });
+}
+
+function hashOf(place, game) {
+  if (place === "menu") return "";
+  return place === "game" ? `#game=${game.id}` : `#${place}`;
 }

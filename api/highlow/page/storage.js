@@ -3,7 +3,7 @@
 // Several servers can share an origin under different prefixes.
 const prefix = `highlow:${location.pathname}:`;
 
-// Values that the browser refuses to store are held here until the page is closed.
+// Values that the browser will not store are held here until the page is closed.
 export const inMemory = new Map();
 
 export function getItem(key) {
@@ -33,7 +33,7 @@ export function setItem(key, value) {
   }
 }
 
-// These belong to one tab, and outlast a reload. Where that is blocked, they are not missed.
+// These values belong to one tab, and outlast a reload. The page works without them.
 export function getTabJson(key) {
   try {
     return JSON.parse(sessionStorage.getItem(prefix + key));

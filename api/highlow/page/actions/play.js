@@ -1,7 +1,7 @@
 // Starts games and makes moves.
 
 import { findDaily, request } from "../api.js";
-import { isOver } from "../selectors.js";
+import { hasMoved, isOver } from "../selectors.js";
 import { navigate, state, storeGame, update } from "../state.js";
 import { showFormError } from "./errors.js";
 import { openGame, refresh, runAction, sync } from "./sync.js";
@@ -19,9 +19,9 @@ export function show(screen) {
 export function start(settings, { forFriend } = {}) {
   runAction(async () => {
     try {
-      // With a token, only its maker could move in a friend's game.
-      const token = forFriend ? null : undefined;
-      const game = await request("POST", "games", { body: settings, token });
+      // A friend's game is started as a guest's, or only its maker could move in it.
+      const options = forFriend ? { body: settings, token: null } : { body: settings };
+      const game = await request("POST", "games", options);
       storeGame(game, { forFriend });
       openGame(game);
       refresh();
@@ -47,53 +47,60 @@ export function playAgain() {
   start({ difficulty, min, max, max_attempts });
 }
 
-// The text is sent as it was typed, since the server validates it and a refused guess is free.
+// The text is sent as it was typed, since the server validates it and an invalid guess is free.
 export function guess(text, { onSend, onFailure }) {
-  const move = prepareMove("guesses", { guess: text }, (answer) => {
-    const praise = answer.personal_best ? " That is your best!" : "";
-    const record = answer.server_best ? " That is the server's record!" : praise;
-    return { text: answer.message + record, tone: answer.result };
-  });
-  runAction(async () => {
+  runMove(async (game) => {
     onSend();
     try {
-      await move();
+      await sendMove(game, "guesses", { body: { guess: text }, toMessage: describeGuess });
     } catch (error) {
       onFailure();
       if (!error.field) throw error;
-      const free = error.code === "guess_out_of_range" ? "" : " This one cost nothing.";
-      update({ message: { text: error.message + free, tone: "hinted" } });
+      // The server's message for a guess that is out of range already says that it was free.
+      const cost = error.code === "guess_out_of_range" ? "" : " This one cost nothing.";
+      update({ message: { text: error.message + cost, tone: "hinted" } });
     }
   });
 }
 
+function describeGuess({ message, result, server_best, personal_best }) {
+  if (server_best) return { text: `${message} That is the server's record!`, tone: result };
+  if (personal_best) return { text: `${message} That is your best!`, tone: result };
+  return { text: message, tone: result };
+}
+
 export function takeHint() {
-  const { hints, hints_left } = state.game;
+  if (!state.game.hints_left) return;
+  const body = { hint_number: state.game.hints.length + 1 };
   const toMessage = ({ message }) => ({ text: message, tone: "hinted" });
-  if (hints_left) runAction(prepareMove("hints", { hint_number: hints.length + 1 }, toMessage));
+  runMove((game) => sendMove(game, "hints", { body, toMessage }));
 }
 
 export function giveUp() {
-  runAction(prepareMove("give-up", undefined, () => null));
+  runMove((game) => sendMove(game, "give-up"));
 }
 
 // Ties a move to the game that is shown now, since another may be open when the queue sends it.
-function prepareMove(route, body, toMessage) {
-  const before = state.game;
-  return async () => {
-    storeGame(before, { byLink: !before.player });
-    let answer;
-    try {
-      answer = await request("POST", `games/${before.id}/${route}`, { body });
-    } catch (error) {
-      if (OUT_OF_DATE.includes(error.code)) return sync();
-      throw error;
-    }
-    const game = answer.game ?? answer;
-    if (isOver(game)) update({ statsAreBehind: true });
-    if (state.game?.id === game.id) {
-      update({ game, receivedAt: performance.now(), message: toMessage(answer) });
-    }
-    if (isOver(game)) await sync();
-  };
+function runMove(move) {
+  const { game } = state;
+  const isDone = () => state.game?.id === game.id && hasMoved(game, state.game);
+  runAction(() => move(game), { isDone });
+}
+
+async function sendMove(gameBefore, route, { body, toMessage = () => null } = {}) {
+  // A guest's game that is not stored yet was started elsewhere, and so came by a link.
+  storeGame(gameBefore, { byLink: !gameBefore.player });
+  let result;
+  try {
+    result = await request("POST", `games/${gameBefore.id}/${route}`, { body });
+  } catch (error) {
+    if (OUT_OF_DATE.includes(error.code)) return sync();
+    throw error;
+  }
+  const game = result.game ?? result; // Giving up returns the game by itself.
+  if (isOver(game)) update({ statsAreStale: true });
+  if (state.game?.id === game.id) {
+    update({ game, gameReceivedAt: performance.now(), message: toMessage(result) });
+  }
+  if (isOver(game)) await sync();
 }

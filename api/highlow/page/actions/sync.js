@@ -1,9 +1,9 @@
-// Brings the state up to date with storage, the address and the server. This and the player's
-// actions share one queue, so that a late answer never overwrites a newer one.
-// A refresh only loads: it closes no dialog, and overwrites no action's message.
+// Brings the state up to date with storage, the address and the server. These loads and the
+// player's actions share one queue, so that a late response never overwrites a newer one.
+// A refresh only loads: it closes no dialog, and repeats no action.
 
-import { findGame, NOT_DONE, RequestError, request } from "../api.js";
-import { canMove, isOver, isRanked, moveCount } from "../selectors.js";
+import { findGame, isInvalidToken, RequestError, request } from "../api.js";
+import { canMove, hasMoved, isOver, isRanked } from "../selectors.js";
 import {
   isStoredToken,
   navigate,
@@ -13,17 +13,26 @@ import {
   store,
   update,
 } from "../state.js";
-import { describe, markTokenRejected, showBanner, showLoadError } from "./errors.js";
+import {
+  markTokenRejected,
+  NOT_DONE,
+  settleActionError,
+  showActionError,
+  showBanner,
+  showLoadError,
+} from "./errors.js";
 import { chooseBoard, dropFigures, loadPanels, suggestDifficulty } from "./panels.js";
-import { resendUnansweredReplacement } from "./replacement.js";
+import { recoverReplacement } from "./replacement.js";
+import { syncSpareToken } from "./spare.js";
 
 class AccountChangedError extends RequestError {}
 
 let queue = Promise.resolve();
-let refreshIsDue = false;
+let isRefreshQueued = false;
 
-// Queues something that the player asked for, unless their last action is still running.
-export function runAction(action) {
+// Queues something that the player asked for, unless their last action is still running. If the
+// action can take effect although its response is lost, `isDone` tells from the state whether it did.
+export function runAction(action, { isDone } = {}) {
   if (state.busy) return;
   const { token } = state;
   update({ busy: true, banner: null, note: null });
@@ -33,24 +42,33 @@ export function runAction(action) {
       await action();
       if (state.loadError) refresh(); // The server is back, so the panels can be filled again.
     } catch (error) {
-      // Loading again finds out who is playing now.
-      if (error instanceof AccountChangedError || error.code === "invalid_token") await sync();
-      if (error instanceof AccountChangedError) showBanner(error.message);
-      else if (!state.tokenRejected || error.code !== "invalid_token")
-        update({ banner: describe(error) });
+      await handleFailure(error, isDone);
     }
     update({ busy: false });
   });
 }
 
-// Loads everything again, and repeats no action but the replacement of a token.
+async function handleFailure(error, isDone) {
+  if (error instanceof AccountChangedError) {
+    await sync();
+    showBanner(error.message);
+  } else if (isInvalidToken(error)) {
+    // The sync either finds the token's replacement, or shows its own banner about the rejection.
+    const isLoaded = await sync();
+    const reason = isLoaded ? {} : state.loadError;
+    if (!state.tokenRejected) update({ banner: { ...reason, outcome: NOT_DONE } });
+  } else {
+    showActionError(error, isDone);
+  }
+}
+
+// Loads everything again. It repeats no action.
 export function tryAgain() {
   if (state.busy) return;
   update({ busy: true });
   queue = queue.then(async () => {
-    const { banner } = state;
-    const isLoaded = await sync();
-    update({ busy: false, ...(isLoaded && state.banner === banner && { banner: null }) });
+    await sync();
+    update({ busy: false });
   });
 }
 
@@ -60,30 +78,28 @@ export function requireAccount(token) {
   throw new AccountChangedError("Another tab has changed who is playing, so that was not done.");
 }
 
-// Another tab, device or player may have changed things. A proxy's password prompt also returns
-// the focus when it closes, and a refresh then would open it again.
-export function refreshUnasked() {
-  if (![state.banner, state.loadError].some((each) => each?.isProxyAuth)) refresh();
+// Call this when another tab, device or player may have changed things. It does nothing after a
+// proxy's password prompt: closing the prompt returns the focus, and a refresh would open it again.
+export function refreshInBackground() {
+  if (!state.banner?.isProxyAuth && !state.loadError?.isProxyAuth) refresh();
 }
 
 export function refresh() {
-  if (refreshIsDue) return queue;
-  refreshIsDue = true;
+  if (isRefreshQueued) return queue;
+  isRefreshQueued = true;
   queue = queue.then(() => {
-    refreshIsDue = false;
+    isRefreshQueued = false;
     return sync();
   });
   return queue;
 }
 
-// Returns whether it worked. The panels are left to load by themselves.
+// Returns whether it worked. It starts to load the panels, but does not wait for them.
 export async function sync() {
   try {
     reloadStorage();
-    if (!state.difficulties.length) {
-      update({ difficulties: (await request("GET", "difficulties", { token: null })).items });
-    }
-    await resendUnansweredReplacement();
+    await syncSpareToken();
+    await loadDifficulties();
     await loadPlayer();
     await followAddress();
   } catch (error) {
@@ -91,48 +107,63 @@ export async function sync() {
     dropFigures();
     return false;
   }
-  // The page now shows what came of an action that had no answer, so that doubt is over.
-  if (state.banner?.fate && state.banner.fate !== NOT_DONE) update({ banner: null });
-  loadPanels().then((isTokenRefused) => isTokenRefused && refresh());
+  settleActionError();
+  loadPanels().then(({ isTokenRejected }) => {
+    if (isTokenRejected) refresh();
+  });
   return true;
+}
+
+async function loadDifficulties() {
+  if (state.difficulties.length) return;
+  const { items } = await request("GET", "difficulties", { token: null });
+  update({ difficulties: items });
 }
 
 async function loadPlayer() {
   const { token } = state;
   if (!token) return;
   try {
-    const { player, items, daily } = await request("GET", "players/me/stats", { token });
-    if (!isStoredToken(token)) return;
-    const isNew = !state.player;
-    if (state.tokenRejected) update({ tokenRejected: false, banner: null, note: null });
-    update({ player, stats: items, dailyStats: daily, statsAreBehind: false });
-    store({ name: player.name });
-    const top = items.reduce((most, each) => (each.played > most.played ? each : most));
-    if (isNew && !state.game && top.played) suggestDifficulty(top.difficulty);
+    const stats = await request("GET", "players/me/stats", { token });
+    if (isStoredToken(token)) showPlayer(stats);
   } catch (error) {
-    if (error.code !== "invalid_token") throw error;
-    markTokenRejected();
+    if (!isInvalidToken(error)) throw error;
+    if (await recoverReplacement(token)) await loadPlayer();
+    else markTokenRejected();
   }
 }
 
+function showPlayer({ player, items, daily }) {
+  const isNewPlayer = !state.player;
+  if (state.tokenRejected) update({ tokenRejected: false, banner: null, note: null });
+  update({ player, stats: items, dailyStats: daily, statsAreStale: false });
+  store({ name: player.name });
+  const mostPlayed = items.reduce((most, stats) => (stats.played > most.played ? stats : most));
+  if (isNewPlayer && !state.game && mostPlayed.played) suggestDifficulty(mostPlayed.difficulty);
+}
+
+// Opens the screen that the address names. A new visit to `/` resumes the last game instead.
 async function followAddress() {
   const { hash } = location;
   const { screen, id, wasOpen, isNewVisit } = readAddress();
-  const wanted = isNewVisit ? state.storedGames.find(({ forFriend }) => !forFriend)?.id : id;
-  const game = wanted && (await findGame(wanted));
-  if (location.hash !== hash) return; // The player has moved on, and another sync is due.
+  const lastPlayed = state.storedGames.find(({ forFriend }) => !forFriend);
+  const gameId = isNewVisit ? lastPlayed?.id : id;
+  const game = gameId && (await findGame(gameId));
+  if (location.hash !== hash) return; // The player has moved on, and another sync is queued.
   if (game && (!isNewVisit || canMove(state, game))) return openGame(game, { replace: true });
-  navigate(screen === "game" ? "menu" : screen, null, { replace: true });
-  if (screen !== "game" || (wasOpen && state.tokenRejected)) return; // Its banner says why.
-  showBanner(`That game is not on this server${wasOpen ? " any more." : ". Check the link."}`);
-}
+  if (screen !== "game") return navigate(screen, null, { replace: true });
 
-const hasMoved = (old, game) => moveCount(old) !== moveCount(game) || old.status !== game.status;
+  navigate("menu", null, { replace: true });
+  if (!wasOpen) showBanner("That game is not on this server. Check the link.");
+  // If the token is rejected, the game went with its account, and the banner already says so.
+  else if (!state.tokenRejected) showBanner("That game is not on this server any more.");
+}
 
 // Follows a game that someone else is playing.
 export async function watch() {
   const { game, loadError } = state;
-  if (document.hidden || loadError?.isProxyAuth || !game || isOver(game) || canMove(state)) return;
+  const isWatching = game && !isOver(game) && !canMove(state);
+  if (!isWatching || document.hidden || loadError?.isProxyAuth) return;
   try {
     const latest = await findGame(game.id);
     if (!latest || loadError || hasMoved(game, latest)) refresh();
@@ -142,9 +173,10 @@ export async function watch() {
 }
 
 export function openGame(game, options) {
-  const shown = state.game?.id === game.id && state.game;
-  if (shown && hasMoved(shown, game)) update({ message: null }); // It answered an earlier move.
-  if (!shown && isRanked(game)) suggestDifficulty(game.difficulty);
+  const isAlreadyOpen = state.game?.id === game.id;
+  // If the game has moved on elsewhere, the message is about an earlier move.
+  if (isAlreadyOpen && hasMoved(state.game, game)) update({ message: null });
+  if (!isAlreadyOpen && isRanked(game)) suggestDifficulty(game.difficulty);
   navigate("game", game, options);
 }
 

@@ -8,7 +8,7 @@ export function renderAccount({ token, tokenRejected, player, name }) {
   const isGuest = !token || tokenRejected;
   setContent({ who: isGuest ? "a guest" : (player?.name ?? name ?? "…") });
   setVisible({
-    // A new name would overwrite a token that is rejected only for now.
+    // Signing up would overwrite a rejected token, which may work again later.
     "sign-up": !token,
     "sign-in": isGuest,
     "token-rejected": tokenRejected,
@@ -26,7 +26,7 @@ export function renderAccount({ token, tokenRejected, player, name }) {
 
 export function renderStats(state) {
   const stats = statsAt(state, state.difficulty);
-  // Beside the daily game, figures of ranked games would seem to be its own.
+  // These figures are of ranked games. Beside the daily game they would seem to describe it.
   setVisible({ stats: stats && !state.game?.day && (stats.played || state.screen === "game") });
   if (!stats) return;
   const { difficulty, skill, played, unfinished, win_rate, average_score, best } = stats;
@@ -45,11 +45,11 @@ export function renderStats(state) {
 }
 
 function chart(distribution) {
-  const most = Math.max(...distribution.map(({ games }) => games));
+  const mostWins = Math.max(...distribution.map(({ games }) => games));
   return distribution.map(({ score, games }) => {
     const unit = element("span", { className: "visually-hidden" }, games === 1 ? " win" : " wins");
     const bar = element("span", { className: "bar" }, number(games), unit);
-    bar.style.setProperty("--width", games / most);
+    bar.style.setProperty("--width", games / mostWins);
     return element("li", {}, element("span", {}, `Score ${score}`), bar);
   });
 }

@@ -1,8 +1,18 @@
-// Renders the daily game's card, which leads the menu and follows an open daily game.
+// Renders the daily game's card, and the result of a finished daily game.
 
-import { CALENDAR_DAYS, daysBefore, finishedDaily, isOver } from "../selectors.js";
-import { element, setContent, setVisible } from "./dom.js";
-import { count, date, listOfDays, number, range } from "./format.js";
+import { CALENDAR_DAYS, dailyLeadsMenu, daysBefore, finishedDaily, isOver } from "../selectors.js";
+import { byId, element, hasChanged, setContent, setVisible } from "./dom.js";
+import {
+  count,
+  date,
+  dayOfMonth,
+  listOfDays,
+  number,
+  pace,
+  range,
+  sentences,
+  weekday,
+} from "./format.js";
 
 const OUTCOMES = { won: "won", lost: "lost", gave_up: "lost", in_progress: "unfinished" };
 const MARKS = { won: "✓", lost: "✕", unfinished: "…", missed: "–", unplayed: "", blank: "" };
@@ -10,25 +20,46 @@ const NEEDS_A_NAME = "A streak needs a name, and so do the standings: save one f
 
 export function renderDaily(state) {
   const { screen, game, daily, dailyStats } = state;
-  const own = daily?.game;
-  const hasRecord = daily?.games && dailyStats;
-  setVisible({ daily: screen === "menu" || game?.day, "play-daily": !own || own.id !== game?.id });
-  setVisible({ "daily-figures": hasRecord, "four-weeks": hasRecord });
+  const todaysGame = daily?.game;
+  const isTodaysOpen = !!todaysGame && todaysGame.id === game?.id;
+  const hasRecord = daily?.recentGames && dailyStats;
+  // Under an earlier day's game, the card is out of sight on a phone. So the button moves above it.
+  const isOfferOnTop = !!game?.day && game.day < daily?.day && !(todaysGame && isOver(todaysGame));
+  const result = describeResult(state);
+  const isGuest = daily?.streak === null;
+  setVisible({
+    daily: screen === "menu" || game?.day,
+    "new-day": isOfferOnTop,
+    "play-daily": !isTodaysOpen && !isOfferOnTop,
+    "daily-figures": hasRecord,
+    "four-weeks": hasRecord,
+  });
   setContent({
     "daily-title": daily ? `Daily game, ${date(daily.day)}` : "Daily game",
     "daily-setup": daily ? `${range(daily)}, in ${daily.max_attempts} attempts.` : "",
-    "play-daily": `${!own ? "Play" : isOver(own) ? "Review" : "Resume"} today's game`,
-    "daily-streak": daily?.streak === null ? NEEDS_A_NAME : reminder(daily?.open_streak, game),
-    "daily-points": points(state),
+    "play-daily": buttonLabel(todaysGame),
+    "new-day": buttonLabel(todaysGame),
+    "daily-streak": isGuest ? NEEDS_A_NAME : describeOpenStreak(daily?.open_streak, game),
+    "daily-points": game ? "" : result,
+    "game-points": game ? result : "",
     ...(hasRecord && record(state)),
   });
+  byId("play-daily").classList.toggle("primary", screen !== "menu" || dailyLeadsMenu(state));
+  // A tab that was left scrolled down overnight shows the new day's button.
+  if (daily && hasChanged("day", daily.day) && isOfferOnTop && isOver(game)) scrollTo(0, 0);
   renderCountdown(state);
 }
 
 export function renderCountdown({ daily }) {
-  const minutes = Math.ceil((new Date().setHours(24, 0, 0, 0) - Date.now()) / 60_000);
+  const midnight = new Date().setHours(24, 0, 0, 0);
+  const minutes = Math.ceil((midnight - Date.now()) / 60_000);
   const next = `Next game in ${Math.floor(minutes / 60)} h ${minutes % 60} min.`;
   setContent({ "daily-next": daily?.isClockWrong ? "This device's date is wrong." : next });
+}
+
+function buttonLabel(todaysGame) {
+  if (!todaysGame) return "Play today's game";
+  return isOver(todaysGame) ? "Review today's game" : "Resume today's game";
 }
 
 function record({ daily, dailyStats }) {
@@ -39,47 +70,73 @@ function record({ daily, dailyStats }) {
     "days-won": number(dailyStats.won),
     streak: number(daily.streak),
     "longest-streak": number(daily.longest_streak),
-    weekdays: days.slice(0, 7).map((day) => element("span", {}, date(day, { weekday: "short" }))),
+    weekdays: days.slice(0, 7).map((day) => element("span", {}, weekday(day))),
     calendar: days.map((day) => renderDay(day, daily)),
   };
 }
 
-function reminder(hope, openGame) {
-  if (!hope) return "";
-  const days = listOfDays(hope.games.map(({ day }) => day));
-  const which = ["it", "both"][hope.games.length - 1] ?? "them all";
-  const subject = which === "it" ? `game of ${days} is` : `games of ${days} are`;
-  const resume = ({ id, day }) => [
-    " ",
-    element("a", { href: `#game=${id}` }, `Resume ${date(day)}`),
-  ];
+// Says which unfinished games would save the streak, with a link to each one that is not open.
+function describeOpenStreak(openStreak, openGame) {
+  if (!openStreak) return "";
+  const { games } = openStreak;
+  const days = listOfDays(games.map(({ day }) => day));
+  const task =
+    games.length === 1
+      ? `Your game of ${days} is unfinished. Win it`
+      : `Your games of ${days} are unfinished. Win ${games.length === 2 ? "both" : "them all"}`;
+  const links = games
+    .filter(({ id }) => id !== openGame?.id)
+    .map(({ id, day }) => element("a", { href: `#game=${id}` }, `Resume ${date(day)}`));
   return [
-    `Your ${subject} unfinished. Win ${which}, and your streak is ${count(hope.days, "day")}.`,
-    ...hope.games.filter(({ id }) => id !== openGame?.id).flatMap(resume),
+    `${task}, and your streak is ${count(openStreak.days, "day")}.`,
+    ...links.flatMap((link) => [" ", link]),
   ];
 }
 
-function points(state) {
-  const [game, { place, daily }] = [finishedDaily(state), state];
-  if (!game || place?.day !== game.day) return "";
+function describeResult(state) {
+  const { daily, dailyResult } = state;
+  const game = finishedDaily(state);
+  if (!game || dailyResult?.gameId !== game.id) return "";
   const subject = game.day === daily?.day ? "Today's game" : `Your game of ${date(game.day)}`;
-  if (!place.me) return `${subject} was given up or finished late, so it has no points.`;
-  const rank = `Your rank is ${number(place.me.rank)} of ${number(place.total)}.`;
-  return `${subject} earned ${count(place.me.points, "point")}. ${rank}`;
+  // On the menu, the streak is among the card's figures.
+  const showsStreak = state.game && game.player && game.status === "won" && daily?.streak;
+  return sentences(
+    `${subject} ${describePoints(game, dailyResult)}`,
+    showsStreak && `Your streak is ${count(daily.streak, "day")}.`,
+  );
+}
+
+function describePoints({ status, player }, { points, ownRow, total }) {
+  if (status === "gave_up") return "was given up, so it has no points.";
+  if (points === null) {
+    if (status === "lost") return "ended after its board closed, so it has no points.";
+    const forStreak = player ? ", but it counts for your streak" : "";
+    return `was won after its board closed. It has no points${forStreak}.`;
+  }
+  const earned = `earned ${count(points, "point")}`;
+  if (!ownRow) return `${earned}.`;
+  const rank = `Your rank is ${number(ownRow.rank)} of ${number(total)}.`;
+  return `${earned}, at ${pace(ownRow.seconds_per_guess)} a guess. ${rank}`;
 }
 
 function renderDay(day, daily) {
-  const game = daily.games.find((it) => it.day === day);
-  const hadJoined = daily.hasMore || daily.games.some((it) => it.day < day);
-  const without = day === daily.day ? "unplayed" : hadJoined ? "missed" : "blank";
-  const outcome = OUTCOMES[game?.status] ?? without;
+  const game = daily.recentGames.find((recent) => recent.day === day);
+  const outcome = game ? OUTCOMES[game.status] : outcomeWithoutGame(day, daily);
   const title = outcome === "blank" ? date(day) : `${date(day)}: ${outcome}`;
   const cell = element(
     game ? "a" : "span",
-    { className: `day ${outcome}`, title, ...(game && { href: `#game=${game.id}` }) },
+    { className: `day ${outcome}`, title },
     element("span", { className: "visually-hidden" }, title),
-    element("span", { ariaHidden: "true" }, date(day, { day: "numeric" })),
+    element("span", { ariaHidden: "true" }, dayOfMonth(day)),
     element("b", { ariaHidden: "true" }, MARKS[outcome]),
   );
+  if (game) cell.href = `#game=${game.id}`;
   return element("li", {}, cell);
+}
+
+// The days before a player's first game are blank, since they did not miss those.
+function outcomeWithoutGame(day, daily) {
+  if (day === daily.day) return "unplayed";
+  const hadPlayed = daily.hasOlderGames || daily.recentGames.some((game) => game.day < day);
+  return hadPlayed ? "missed" : "blank";
 }

@@ -2,48 +2,61 @@
 
 import { countsForSkill, openDialog } from "../selectors.js";
 import { byId, hasChanged, setContent, setVisible } from "./dom.js";
-import { count } from "./format.js";
+import { count, sentences } from "./format.js";
 
 const SIGNS_IN = "It signs you in on any device, and whoever has it can play as you.";
+const REJECTED = "This server does not know it at present.";
 
-function atStake({ game, daily }) {
-  const [isTodays, hope] = [game.id === daily?.game?.id, daily?.open_streak];
-  if (isTodays && daily.streak)
-    return ` Giving up ends your streak of ${count(daily.streak, "day")}.`;
-  if (!hope || !(isTodays || hope.games.some(({ id }) => id === game.id))) return "";
-  return ` Giving up ends your chance of a streak of ${count(hope.days, "day")}.`;
+// Says what giving up a daily game does to the streak, and to one that can still be saved.
+function describeStreakLoss({ game, daily }) {
+  const isTodays = game.id === daily?.game?.id;
+  const openStreak = daily?.open_streak;
+  const losses = [];
+  if (isTodays && daily.streak) losses.push(`your streak of ${count(daily.streak, "day")}`);
+  if (openStreak && (isTodays || openStreak.games.some(({ id }) => id === game.id))) {
+    losses.push(`your chance of a streak of ${count(openStreak.days, "day")}`);
+  }
+  return losses.length ? `Giving up ends ${losses.join(", and ")}.` : "";
 }
 
 const DIALOGS = {
   giveUp: (state) => ({
     title: "Give up this game?",
-    text: `It ends, and the number is shown.${
-      countsForSkill(state, state.game) ? " It is worth 0 towards your skill." : ""
-    }${state.game.day ? ` There is only one daily game a day.${atStake(state)}` : ""} To leave it for later, choose Menu instead.`,
+    text: sentences(
+      "It ends, and the number is shown.",
+      countsForSkill(state, state.game) && "It is worth 0 towards your skill.",
+      state.game.day && "There is only one daily game a day.",
+      describeStreakLoss(state),
+      "To leave it for later, choose Menu instead.",
+    ),
     agree: "Give up",
     dismiss: "Keep playing",
   }),
   token: ({ tokenIsStored, tokenRejected }) => ({
     title: "Your token",
-    text: `${tokenRejected ? "This server does not know it at present." : SIGNS_IN} ${
+    text: sentences(
+      tokenRejected ? REJECTED : SIGNS_IN,
       tokenIsStored
         ? "Keep a copy: clearing this browser's data erases it."
-        : "Copy it now: this browser will not keep it."
-    }`,
+        : "Copy it now: this browser may not keep it.",
+    ),
     showsToken: true,
     dismiss: "Close",
   }),
   signIn: ({ token }) => ({
     title: "Sign in",
-    text: `Paste the token of your account, and this browser plays as you.${
-      token ? " It forgets the token below, so copy that one first if you may need it." : ""
-    }`,
+    text: sentences(
+      "Paste the token of your account, and this browser plays as you.",
+      token && "It forgets the token below, so copy that one first if you may need it.",
+    ),
     showsToken: !!token,
     agree: "Sign in",
   }),
-  signOut: () => ({
+  signOut: ({ tokenRejected }) => ({
     title: "Sign out?",
-    text: "This browser forgets your token. It is the only way back in, so copy it first.",
+    text: tokenRejected
+      ? `This browser forgets your token. ${REJECTED} Copy it first, in case it works again.`
+      : "This browser forgets your token. It is the only way back in, so copy it first.",
     showsToken: true,
     agree: "Sign out",
   }),
@@ -63,13 +76,13 @@ const DIALOGS = {
 
 export function renderDialog(state) {
   const name = openDialog(state);
-  const shown = DIALOGS[name]?.(state);
-  const token = shown?.showsToken ? state.token : "";
-  setContent({ "dialog-copy": token, "dialog-text": shown?.text ?? "" });
+  const dialog = DIALOGS[name]?.(state);
+  const token = dialog?.showsToken ? state.token : "";
+  setContent({ "dialog-copy": token, "dialog-text": dialog?.text ?? "" });
   if (!hasChanged("dialog", name)) return;
   byId("pasted-token").value = "";
-  if (!shown) return byId("dialog").close();
-  const { title, agree = "", dismiss = "Cancel" } = shown;
+  if (!dialog) return byId("dialog").close();
+  const { title, agree = "", dismiss = "Cancel" } = dialog;
   const isSignIn = name === "signIn";
   setContent({ "dialog-title": title, agree, dismiss });
   setVisible({ "own-token": token, "other-token": isSignIn, agree });
@@ -77,4 +90,6 @@ export function renderDialog(state) {
   byId("dialog").showModal();
   // The focus starts on a safe control, so that a stray Enter does no harm.
   byId(isSignIn ? "pasted-token" : "dismiss").focus();
+  // With large text the dialog scrolls, and the focus has just pushed the warning out of view.
+  byId("dialog").scrollTop = 0;
 }

@@ -22,6 +22,7 @@ export function setContent(contents) {
   }
 }
 
+// Shows each id whose condition is truthy, and hides the others.
 export function setVisible(conditions) {
   for (const [id, isShown] of Object.entries(conditions)) byId(id).hidden = !isShown;
 }
@@ -35,6 +36,7 @@ export function hasChanged(key, value) {
   return isNew;
 }
 
+// Returns whether the text was copied. If it was not, it is left selected.
 export async function copyFrom(node) {
   getSelection().selectAllChildren(node);
   try {

@@ -1,32 +1,48 @@
-// Formats numbers and times for people.
+// Formats numbers, times and sentences for people.
 
 export const RESULTS = { too_high: "too high", too_low: "too low", correct: "correct" };
 
-export const capitalize = (word) => word[0].toUpperCase() + word.slice(1);
+// Each render formats hundreds of values, and making a formatter is far slower than using one.
 // A guess is typed with no comma, so a number below 10,000 is shown with none.
-export const number = (n) => n.toLocaleString("en", { useGrouping: "min2" });
-export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const number = new Intl.NumberFormat("en", { useGrouping: "min2" }).format;
+
+// A day such as "2026-12-28" is parsed as UTC, so it is formatted as UTC too.
+function createDayFormat(parts) {
+  const { format } = new Intl.DateTimeFormat("en", { ...parts, timeZone: "UTC" });
+  return (day) => format(new Date(day));
+}
+
+export const date = createDayFormat({ month: "short", day: "numeric" });
+export const dayOfMonth = createDayFormat({ day: "numeric" });
+export const weekday = createDayFormat({ weekday: "short" });
+const monthName = createDayFormat({ month: "long" });
+
+export const capitalize = (word) => word[0].toUpperCase() + word.slice(1);
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const range = ({ min, max }) => `${number(min)} to ${number(max)}`;
 
-// Adds thousands separators to the whole numbers in a sentence.
-export const withCommas = (text) =>
-  text.replace(/\d+(\.\d+)?/g, (digits, fraction) => (fraction ? digits : number(+digits)));
+// Joins sentences, and leaves out any that is empty or false.
+export const sentences = (...parts) => parts.filter(Boolean).join(" ");
+
+// Adds thousands separators to the integers in a sentence.
+export function withCommas(text) {
+  return text.replace(/\d+(\.\d+)?/g, (digits, fraction) =>
+    fraction ? digits : number(Number(digits)),
+  );
+}
 
 // Three digits would round a near certainty up to 100%.
 export const percent = (share) =>
   share.toLocaleString("en", { style: "percent", maximumSignificantDigits: share > 0.99 ? 4 : 3 });
 
-// A date with a time and no zone is read as local, so it is shown as the same date everywhere.
-export const date = (day, parts = { month: "short", day: "numeric" }) =>
-  new Date(`${day}T12:00`).toLocaleString("en", parts);
-
-// Gives "6 and 9 February", and names any other month too.
+// Gives "6 and 9 February", or "31 January and 2 February".
 export function listOfDays(days) {
-  const isLastMonth = (day) => day.slice(0, 7) === days.at(-1).slice(0, 7);
-  const name = (day) =>
-    date(day, { day: "numeric" }) +
-    (isLastMonth(day) && day !== days.at(-1) ? "" : ` ${date(day, { month: "long" })}`);
-  return new Intl.ListFormat("en-GB").format(days.map(name));
+  const lastDay = days.at(-1);
+  const names = days.map((day) => {
+    const needsMonth = day === lastDay || monthName(day) !== monthName(lastDay);
+    return needsMonth ? `${dayOfMonth(day)} ${monthName(day)}` : dayOfMonth(day);
+  });
+  return new Intl.ListFormat("en-GB").format(names);
 }
 
 export const kindOf = ({ day, difficulty }) =>
@@ -37,8 +53,12 @@ export function dateTime(time) {
   return new Date(time).toLocaleString("en", parts);
 }
 
+// Three decimals are kept, because fewer would show a tie where the server ranks none.
+export const pace = (seconds) => `${number(seconds)}\u00a0s`;
+
 export function duration(seconds) {
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const hours = Math.floor(seconds / 3600);
+  const minutes = Math.floor(seconds / 60) % 60;
   if (hours >= 48) return count(Math.floor(hours / 24), "day");
   if (hours) return `${hours} h ${minutes} min`;
   return `${minutes}:${String(Math.floor(seconds) % 60).padStart(2, "0")}`;

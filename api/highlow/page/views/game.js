@@ -11,45 +11,52 @@ import {
   storedGame,
 } from "../selectors.js";
 import { byId, element, hasChanged, playerName, setContent, setVisible } from "./dom.js";
-import * as format from "./format.js";
+import { count, duration, kindOf, number, percent, RESULTS, range, withCommas } from "./format.js";
 import { renderLine } from "./line.js";
 
-const { count, number, range } = format;
-const THE_MIDDLE = "Only the exact middle keeps the win sure and earns a green square.";
-const MARKS = "🟩 is a best guess, and ❌ is any other, even one that wins.";
+const START_IN_THE_MIDDLE =
+  "Start at the exact middle: no other first guess keeps the win sure or earns a green square.";
+// The server does not record whether a custom game's number was chosen or drawn.
+const PERHAPS_CHOSEN = "Whoever made this game may have chosen its number.";
+const SQUARES_KEY = "🟩 is a best guess, and ❌ is any other, even one that wins.";
+const LONG_RANGE_CHARACTERS = 14;
 
 export function renderGame(state) {
   const { game, message } = state;
   setVisible({ game });
   if (hasChanged("game", game?.id)) byId("guess").value = "";
   if (!game) return;
+  const isPlaying = canMove(state);
   const limit = game.max_attempts ? ` of ${number(game.max_attempts)}` : "";
-  const isLarge = Math.max(-game.min, game.max) > 9999;
-  const hasCounted = isOver(game) && countsForSkill(state, game) && !state.statsAreBehind;
-  const stats = hasCounted && statsAt(state, game.difficulty);
+  const hasCommas = range(game).includes(",");
   const share = textToShare(state);
-  const advice = game.day && canMove(state) && !game.attempts_used ? THE_MIDDLE : "";
   setContent({
-    difficulty: format.kindOf(game),
+    difficulty: kindOf(game),
     attempts: number(game.attempts_used) + limit,
     ...(isOver(game) ? ending(game) : outlook(game)),
     lowest: number(game.min),
     highest: number(game.max),
-    message: format.withCommas(message?.text ?? advice),
-    "skill-after": Number.isInteger(stats?.skill) ? `Your skill is ${stats.skill} of 100.` : "",
-    "guess-label": `Your guess, from ${range(game)}${isLarge ? ", without commas" : ""}`,
-    hint: `Hint (${game.hints_left} left)`,
+    message: withCommas(message?.text ?? openingAdvice(state)),
+    "skill-after": skillAfter(state),
+    "guess-label": `Your guess, from ${range(game)}${hasCommas ? ", without commas" : ""}`,
+    hint: game.remaining.count === 1 ? "No hint needed" : `Hint (${game.hints_left} left)`,
     again: isMine(state, game) && isRanked(game) ? "Play again" : "Play a new number",
-    squares: game.day && share ? MARKS : "",
-    ownership: ownership(state, game),
+    squares: game.day && share ? SQUARES_KEY : "",
+    ownership: isForFriend(state, game) ? describeFriendsGame(game) : describeOwner(state),
     history: history(game),
     "share-copy": share,
   });
-  setVisible({ controls: canMove(state), next: !canMove(state), share });
-  setVisible({ hint: !game.day, again: !game.day && !isForFriend(state, game) });
-  setVisible({ clock: game.player || wasStartedHere(state, game) });
-  byId("game").classList.toggle("playing", canMove(state));
-  byId("game").classList.toggle("long-numbers", range(game).length > 14);
+  setVisible({
+    controls: isPlaying,
+    next: !isPlaying,
+    share,
+    hint: !game.day,
+    again: !game.day && !isForFriend(state, game),
+    // The clock of a game that is passed on by a link began before its player came.
+    clock: game.player || (!cameByLink(state) && !isForFriend(state, game)),
+  });
+  byId("game").classList.toggle("playing", isPlaying);
+  byId("game").classList.toggle("long-numbers", range(game).length > LONG_RANGE_CHARACTERS);
   byId("message").className = message?.tone ?? "";
   // A phone's numeric keypad may have no minus sign.
   byId("guess").inputMode = game.min < 0 ? "text" : "numeric";
@@ -59,10 +66,23 @@ export function renderGame(state) {
   renderTimer(state);
 }
 
-// The clock of a game that is passed on by a link began before its player came.
-function wasStartedHere(state, game) {
-  const stored = storedGame(state, game);
-  return stored && !stored.byLink && !stored.forFriend;
+function cameByLink(state) {
+  const stored = storedGame(state, state.game);
+  return !state.game.player && (!stored || stored.byLink);
+}
+
+function openingAdvice(state) {
+  const { game } = state;
+  if (!canMove(state) || game.attempts_used) return "";
+  if (game.day) return START_IN_THE_MIDDLE;
+  return cameByLink(state) && !isRanked(game) ? PERHAPS_CHOSEN : "";
+}
+
+function skillAfter(state) {
+  const { game, statsAreStale } = state;
+  if (!isOver(game) || !countsForSkill(state, game) || statsAreStale) return "";
+  const skill = statsAt(state, game.difficulty)?.skill;
+  return Number.isInteger(skill) ? `Your skill is ${skill} of 100.` : "";
 }
 
 function textToShare(state) {
@@ -74,37 +94,43 @@ function textToShare(state) {
 }
 
 function outlook({ remaining, win_chance, attempts_left }) {
-  const parity = remaining.step === 1 ? "" : remaining.min % 2 ? ", odd" : ", even";
   // The server rounds to four digits, so a chance just below 1 arrives as 1.
-  const fallsShort = attempts_left !== null && remaining.count >= 2 ** attempts_left;
-  const chance = win_chance === 1 && fallsShort ? "over 99.99%" : format.percent(win_chance);
-  const isKnown = remaining.count === 1;
+  const canBeLost = attempts_left !== null && remaining.count >= 2 ** attempts_left;
+  const chance = win_chance === 1 && canBeLost ? "over 99.99%" : percent(win_chance);
   return {
-    headline: isKnown ? `It must be ${number(remaining.min)}` : range(remaining) + parity,
+    headline: describeRemaining(remaining),
     outlook: `${count(remaining.count, "number")} left. Chance with perfect play: ${chance}.`,
   };
 }
 
+function describeRemaining(remaining) {
+  if (remaining.count === 1) return `It must be ${number(remaining.min)}`;
+  if (remaining.step === 1) return range(remaining);
+  return `${range(remaining)}, ${remaining.min % 2 ? "odd" : "even"}`;
+}
+
 function ending({ status, score, secret, attempts_used, hints }) {
-  const help = hints.length ? ` and ${count(hints.length, "hint")}` : "";
+  const withHints = hints.length ? ` and ${count(hints.length, "hint")}` : "";
   const outcomes = { won: `Score ${score}`, lost: "Out of attempts", gave_up: "Given up" };
   return {
     headline: `${status === "won" ? "Found it:" : "The number was"} ${number(secret)}`,
-    outlook: `${outcomes[status]}, after ${count(attempts_used, "attempt")}${help}.`,
+    outlook: `${outcomes[status]}, after ${count(attempts_used, "attempt")}${withHints}.`,
   };
 }
 
-// Says whose game it is, and what it counts for.
-function ownership(state, game) {
-  if (isForFriend(state, game)) {
-    return `You set this for a friend.${isOver(game) ? "" : " Come back to see how they did."}`;
-  }
+function describeFriendsGame(game) {
+  return `You set this for a friend.${isOver(game) ? "" : " Come back to see how they did."}`;
+}
+
+// Says whose game it is, and what it does not count for.
+function describeOwner(state) {
+  const { game } = state;
   if (!game.player && storedGame(state, game)?.owned) return "Its player has been removed.";
   if (isMine(state, game)) {
-    if (game.day)
-      return game.player ? "" : "Started as a guest, so it does not count for a streak.";
-    if (!isRanked(game)) return "A custom game is not ranked.";
-    return game.player ? "" : "Started as a guest, so it does not count for the leaderboard.";
+    if (!game.day && !isRanked(game)) return "A custom game is not ranked.";
+    if (game.player) return "";
+    const ranking = game.day ? "a streak or the standings" : "the leaderboard";
+    return `Started as a guest, so it does not count for ${ranking}.`;
   }
   if (!game.player) {
     if (isOver(game)) return "This is a guest's game, played elsewhere.";
@@ -114,19 +140,26 @@ function ownership(state, game) {
   return ["This is ", playerName(game.player.name), `'s game.${rule}`];
 }
 
+// Lists the guesses and hints in order. The sort is stable, so a hint follows its attempt's guess.
 function history({ guesses, hints }) {
-  const label = ({ guess, result }) => `${number(guess)} ${format.RESULTS[result]}`;
-  return [
-    ...guesses.map((each) => [each.attempt, each.result, label(each)]),
-    ...hints.map((each) => [each.after_attempt, "hinted", format.withCommas(each.message)]),
-  ]
-    .sort((a, b) => a[0] - b[0])
-    .map(([, className, text]) => element("li", { className }, text));
+  const guessEntries = guesses.map(({ attempt, guess, result }) => ({
+    attempt,
+    className: result,
+    text: `${number(guess)} ${RESULTS[result]}`,
+  }));
+  const hintEntries = hints.map(({ after_attempt, message }) => ({
+    attempt: after_attempt,
+    className: "hinted",
+    text: withCommas(message),
+  }));
+  return [...guessEntries, ...hintEntries]
+    .sort((a, b) => a.attempt - b.attempt)
+    .map(({ className, text }) => element("li", { className }, text));
 }
 
 // The timer counts on from the server's figure, because the device's clock may be wrong.
-export function renderTimer({ game, receivedAt }) {
+export function renderTimer({ game, gameReceivedAt }) {
   if (!game) return;
-  const since = isOver(game) ? 0 : (performance.now() - receivedAt) / 1000;
-  setContent({ timer: format.duration(game.elapsed_seconds + since) });
+  const secondsSince = isOver(game) ? 0 : (performance.now() - gameReceivedAt) / 1000;
+  setContent({ timer: duration(game.elapsed_seconds + secondsSince) });
 }

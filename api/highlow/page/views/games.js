@@ -8,7 +8,8 @@ export function renderGames(state) {
   const { games, screen } = state;
   const isPlaying = canMove(state);
   const unfinished = games?.unfinished.filter(({ id }) => id !== state.game?.id) ?? [];
-  const listed = [...unfinished, ...(isPlaying ? [] : (games?.finished ?? []))];
+  const finished = games?.finished ?? [];
+  const listed = isPlaying ? unfinished : [...unfinished, ...finished];
   setVisible({
     games: listed.length && (screen === "menu" || screen === "game"),
     "more-games": games?.hasMore && !isPlaying,
@@ -17,17 +18,19 @@ export function renderGames(state) {
 }
 
 function renderEntry(game, forFriend) {
-  const custom = `${forFriend ? "Set for a friend" : "Custom"}, ${range(game)}`;
-  const kind = isRanked(game) || game.day ? kindOf(game) : custom;
+  const isCustom = !isRanked(game) && !game.day;
+  const customKind = `${forFriend ? "Set for a friend" : "Custom"}, ${range(game)}`;
+  const kind = isCustom ? customKind : kindOf(game);
   const outcome = {
     in_progress: `unfinished after ${count(game.attempts_used, "attempt")}`,
     won: `won with a score of ${game.score}`,
     lost: "lost",
     gave_up: "given up",
   }[game.status];
-  const unranked = (isRanked(game) || game.day) && !game.player ? ", as a guest" : "";
-  const when = dateTime(game.finished_at ?? game.created_at) + unranked;
-  const verb = isOver(game) ? "Review" : forFriend ? "Watch" : "Resume";
+  const asGuest = !isCustom && !game.player ? ", as a guest" : "";
+  const when = dateTime(game.finished_at ?? game.created_at) + asGuest;
+  const verbIfUnfinished = forFriend ? "Watch" : "Resume";
+  const verb = isOver(game) ? "Review" : verbIfUnfinished;
   const link = element(
     "a",
     { href: `#game=${game.id}` },

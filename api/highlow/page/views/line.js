@@ -3,11 +3,12 @@
 import { byId, element, setContent } from "./dom.js";
 import { number, range } from "./format.js";
 
-const share = (game, value) => (value - game.min) / (game.max - game.min + 1);
+// Gives how far along the line a number begins, from 0 to 1.
+const position = (game, value) => (value - game.min) / (game.max - game.min + 1);
 
 function stretch(node, game, { min, max }) {
-  node.style.setProperty("--from", share(game, min));
-  node.style.setProperty("--width", share(game, max + 1) - share(game, min));
+  node.style.setProperty("--from", position(game, min));
+  node.style.setProperty("--width", position(game, max + 1) - position(game, min));
   return node;
 }
 
@@ -17,15 +18,15 @@ export function band(game, numbers, kind) {
 
 export function pin(game, value, kind = "") {
   const node = element("span", { className: `pin ${kind}` });
-  node.style.setProperty("--from", share(game, value + 0.5));
+  node.style.setProperty("--from", position(game, value + 0.5));
   return node;
 }
 
 export function renderLine(game) {
-  const marks = game.guesses.map(({ guess, result }) => [guess, result]);
-  if (game.secret !== null) marks.push([game.secret, "correct"]);
-  const pins = marks.map(([guess, kind]) => pin(game, guess, kind));
-  if (pins.length) pins.at(-1).dataset.label = number(marks.at(-1)[0]);
+  const marks = [...game.guesses];
+  if (game.secret !== null) marks.push({ guess: game.secret, result: "correct" });
+  const pins = marks.map(({ guess, result }) => pin(game, guess, result));
+  if (pins.length) pins.at(-1).dataset.label = number(marks.at(-1).guess);
   setContent({ pins });
   // The band is moved, not replaced, so that it can be seen to shrink.
   stretch(byId("possible"), game, game.remaining);

@@ -1,11 +1,31 @@
 // Renders the menu, and the form for a custom game or a friend's.
 
+import { dailyLeadsMenu } from "../selectors.js";
 import { byId, element, hasChanged, setContent, setVisible } from "./dom.js";
 import { capitalize, count, percent, range } from "./format.js";
 
-export function renderMenu({ screen, difficulties, token, tokenRejected }) {
+const CUSTOM_FORM = {
+  "setup-title": "A custom game",
+  "setup-lead": "Choose the range and the attempts. It is not ranked.",
+  "setup-submit": "Start",
+};
+const FRIEND_FORM = {
+  "setup-title": "Set a number for a friend",
+  "setup-lead": "You choose it, and they guess.",
+  "setup-submit": "Make the link",
+};
+
+export function renderMenu(state) {
+  const { screen, difficulties, token, tokenRejected } = state;
+  const isDailyFirst = dailyLeadsMenu(state);
   setVisible({ menu: screen === "menu", "guest-note": !token || tokenRejected });
   setContent({ difficulties: difficulties.map(renderDifficulty) });
+  byId("menu").classList.toggle("first", !isDailyFirst);
+  // The card is moved, because reordering it by CSS would leave the tab order behind.
+  if (hasChanged("is daily first", isDailyFirst)) {
+    if (isDailyFirst) byId("daily").after(byId("menu"));
+    else byId("daily").before(byId("menu"));
+  }
 }
 
 function renderDifficulty(setup) {
@@ -25,12 +45,9 @@ export function renderSetup({ screen, note }) {
   const forFriend = screen === "friend";
   setVisible({ setup: forFriend || screen === "custom", "chosen-field": forFriend });
   if (hasChanged("screen", screen)) byId("setup-form").reset();
-  const forYou = ["A custom game", "Choose the range and the attempts. It is not ranked.", "Start"];
-  const forThem = ["Set a number for a friend", "You choose it, and they guess.", "Make the link"];
-  const [title, lead, submit] = forFriend ? forThem : forYou;
-  setContent({ "setup-title": title, "setup-lead": lead, "setup-submit": submit });
+  setContent(forFriend ? FRIEND_FORM : CUSTOM_FORM);
   byId("chosen").disabled = !forFriend;
-  for (const box of byId("setup-form").querySelectorAll("input")) {
-    box.ariaInvalid = note?.field === box.name;
+  for (const input of byId("setup-form").querySelectorAll("input")) {
+    input.ariaInvalid = note?.field === input.name;
   }
 }

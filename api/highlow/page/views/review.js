@@ -5,17 +5,18 @@ import { capitalize, number, percent, RESULTS, withCommas } from "./format.js";
 import { band, pin } from "./line.js";
 
 const PROOFS = {
-  unchanged: ["Checked in your browser: the number never changed.", "best"],
-  matching: ["Checked in your browser: the number matches its commitment.", "best"],
-  unchecked: ["Checking that the number never changed needs HTTPS.", "slow"],
-  broken: ["The number does not match the commitment!", "mistake"],
+  unchanged: { text: "Checked in your browser: the number never changed.", tone: "best" },
+  matching: { text: "Checked in your browser: the number matches its commitment.", tone: "best" },
+  unchecked: { text: "Checking that the number never changed needs HTTPS.", tone: "slow" },
+  broken: { text: "The number does not match the commitment!", tone: "mistake" },
 };
 
 export function renderReview({ game, review }) {
   const shown = game && review?.game_id === game.id ? review : null;
   setVisible({ review: shown });
+  // It is drawn only once, so that the proof's details stay as the player left them.
   if (!hasChanged("review", shown) || !shown) return;
-  const [proof, tone] = PROOFS[review.proof];
+  const { text: proof, tone } = PROOFS[review.proof];
   setContent({
     accuracy: review.moves.length
       ? `${percent(review.accuracy)} of the guesses were the best possible.`
