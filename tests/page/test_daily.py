@@ -64,12 +64,13 @@ def test_a_player_wins_shares_and_finds_the_same_game_again(
         world.wait(seconds=4.25)
         guess(page, number, message)
     expect(card.locator("dd")).to_have_text(["1"] * 4)
-    expect(page.get_by_text("❌ is any other, even one that wins")).to_be_in_viewport()
+    expect(page.get_by_text("❌ is any other, even one that wins")).to_be_visible()
     expect(page.locator("#game-points")).to_have_text(
         "Today's game earned 87 points, at 4.25 s a guess. Your rank is 1 of 1. "
         "Your streak is 1 day."
     )
-    expect(page.locator("#game-points")).to_be_in_viewport(ratio=1)
+    for part in (page.locator("#game-points"), button(page, "Copy to share")):
+        expect(part).to_be_in_viewport(ratio=1)
     expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "87", "4.25 s"])
     expect(page.locator("#stats:visible, #boards:visible")).to_have_count(0)
     press(page, "Copy to share")
