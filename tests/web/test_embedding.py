@@ -2,32 +2,29 @@
 
 import asyncio
 import gc
-import re
 import subprocess
 import sys
 import threading
 from datetime import datetime
 from functools import partial
-from types import SimpleNamespace
 from unittest.mock import Mock
 from urllib.parse import quote
 
 import httpx
 import pytest
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI
 from fastapi.testclient import TestClient
-from playwright.sync_api import expect
 
 from highlow import Settings, create_app
 from highlow.errors import CommandError
 from highlow.server.serve import serve_privately
 from highlow.storage.engine.sqlite_file import Claim, claim
-from tests.page.playing import stored
-from tests.support.api import Api, bearer, ok, refused
+from tests.support.api import Api, ok, refused
 from tests.support.backstage import execute
 from tests.support.docs import code_blocks
 from tests.support.processes import at_once, wait_for
-from tests.support.swagger import take_first_steps
+from tests.support.swagger import execute as execute_in_swagger
+from tests.support.swagger import operation, show_only
 
 AT_ONCE = 12
 
@@ -43,8 +40,8 @@ def win(client, prefix=""):
 
 
 def assert_all_won_and_one_has_the_record(results):
-    assert [each["result"] for each in results] == ["correct"] * AT_ONCE
-    assert sum(each["server_best"] for each in results) == 1
+    assert [result["result"] for result in results] == ["correct"] * AT_ONCE
+    assert sum(result["server_best"] for result in results) == 1
 
 
 def test_a_mounted_app_plays_and_leaves_its_parent_alone(app):
@@ -88,8 +85,13 @@ def test_swagger_and_the_page_keep_the_prefix_of_a_mount(sqlite_url, browser):
         page.goto(f"{url}/play")
         page.get_by_role("button", name="Easy").click()
         page.wait_for_url(f"{url}/play/#game=*")
+        show_only(page, "create_player", "create_game", "make_guess")
         page.get_by_role("link", name="API docs").click()
-        assert api.read(take_first_steps(page))["status"] == "won"
+        _, player = execute_in_swagger(operation(page, "create_player"))
+        _, game = execute_in_swagger(operation(page, "create_game"))
+        execute_in_swagger(operation(page, "make_guess"))
+        game = api.read(game)
+        assert (game["status"], game["player"]["id"]) == ("won", player["id"])
 
 
 def test_apps_that_nobody_closes_share_a_file_and_open_at_once(sqlite_url, tmp_path):
@@ -101,7 +103,7 @@ def test_apps_that_nobody_closes_share_a_file_and_open_at_once(sqlite_url, tmp_p
         refused(TestClient(app).get("/nowhere"), 404, "not_found")
     assert list(tmp_path.iterdir()) == []
     results = at_once([partial(win, TestClient(app)) for app in apps])
-    assert sum(each["server_best"] for each in results) == 2
+    assert sum(result["server_best"] for result in results) == 2
 
 
 def test_both_forms_of_the_test_client_share_a_file_in_either_order(sqlite_url):
@@ -131,23 +133,23 @@ def test_a_prefix_is_quoted_in_location(sqlite_url, prefix):
     [("/play", {"path": "/"}), ("/игра", {"raw_path": None})],
     ids=["like Litestar", "like Werkzeug"],
 )
-def test_the_page_works_where_a_host_passes_it_on_with_no_slash(
+def test_the_page_works_where_a_parent_app_passes_it_on_with_no_slash(
     sqlite_url, browser, prefix, changes
 ):
     app = create_app(Settings(database_url=sqlite_url))
 
-    async def host(scope, receive, send):
+    async def parent(scope, receive, send):
         is_page = scope.get("path") == prefix
         await app(scope | {"root_path": prefix} | (changes if is_page else {}), receive, send)
 
-    with serve_privately(host) as url, browser.new_page() as page:
+    with serve_privately(parent) as url, browser.new_page() as page:
         page.goto(f"{url}{prefix}?from=chat#custom")
         page.get_by_role("button", name="Start").click()
         page.wait_for_url(f"{url}{quote(prefix)}/#game=*")
 
 
 @pytest.mark.parametrize("error", [StopIteration, SystemExit])
-def test_any_error_of_a_hosts_own_function_is_a_500_and_stops_nothing(sqlite_url, error):
+def test_any_error_of_a_parent_apps_own_function_is_a_500_and_stops_nothing(sqlite_url, error):
     pick = Mock(side_effect=[70, error, error, 70])
     client = TestClient(create_app(Settings(database_url=sqlite_url), pick_secret=pick))
     assert [client.post("/games").status_code for _ in range(3)] == [201, 500, 201]
@@ -178,26 +180,26 @@ MAIN_THREAD_RETURNS = """
 import sys, threading, httpx, uvicorn
 from fastapi import FastAPI
 from highlow import Settings, create_app
-host = FastAPI()
-host.mount("/", create_app(Settings(database_url=sys.argv[1])))
-server = uvicorn.Server(uvicorn.Config(host, uds="host.sock", log_level="error"))
+parent = FastAPI()
+parent.mount("/", create_app(Settings(database_url=sys.argv[1])))
+server = uvicorn.Server(uvicorn.Config(parent, uds="app.sock", log_level="error"))
 def visit():
     threading.main_thread().join()
-    client = httpx.Client(transport=httpx.HTTPTransport(uds="host.sock", retries=9))
-    print(client.post("http://host/games"), client.get("http://host/static/main.js"))
+    client = httpx.Client(transport=httpx.HTTPTransport(uds="app.sock", retries=9))
+    print(client.post("http://app/games"), client.get("http://app/static/main.js"))
     server.should_exit = True
-for each in (server.run, visit):
-    threading.Thread(target=each).start()
+for target in (server.run, visit):
+    threading.Thread(target=target).start()
 """
 
 
-def test_a_host_serves_from_a_thread_after_its_main_thread_has_returned(sqlite_url, tmp_path):
+def test_a_parent_app_serves_from_a_thread_after_its_main_thread_has_returned(sqlite_url, tmp_path):
     command = [sys.executable, "-c", MAIN_THREAD_RETURNS, sqlite_url]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert result.stdout == "<Response [201 Created]> <Response [200 OK]>\n", result.stderr
 
 
-def test_a_mount_leaves_its_hosts_database_alone(sqlite_url, monkeypatch, caplog):
+def test_a_mount_leaves_its_parent_apps_database_alone(sqlite_url, monkeypatch, caplog):
     execute(sqlite_url, "CREATE TABLE orders (id int)")
     monkeypatch.setenv("DATABASE_URL", sqlite_url)
     refused(TestClient(create_app()).post("/games"), 503, "storage_unavailable")
@@ -238,67 +240,25 @@ def test_a_clock_may_be_in_any_zone_or_none(sqlite_url):
         assert win(TestClient(app))["game"]["finished_at"] == "2026-03-04T12:00:00.000000Z"
 
 
-def test_the_guides_examples_run_and_exit_without_closing_the_app(tmp_path):
-    def run(containing, ending):
-        (block,) = [
-            each for each in code_blocks("docs/embedding.md", "python") if containing in each
-        ]
-        command = [sys.executable, "-c", block + ending]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+def guide_example(containing):
+    (code,) = [code for code in code_blocks("docs/embedding.md", "python") if containing in code]
+    return code
 
+
+def test_the_guides_mount_plays_and_exits_without_closing_the_app(tmp_path):
     play = "from fastapi.testclient import TestClient\nprint(TestClient(app).post('/play/games'))"
-    assert "201" in run('app.mount("/play", game)', play).stdout
-    result = run("pick_secret", "import pathlib\ntest_a_ranked_win(pathlib.Path())")
-    assert result.returncode == 0, result.stderr
+    command = [sys.executable, "-c", guide_example("app.mount") + play]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (result.stdout, result.returncode) == ("<Response [201 Created]>\n", 0), result.stderr
 
 
-@pytest.fixture
-def host_with_login(tmp_path, monkeypatch):
-    """The guide's host, its address, and its one user, who is logged in while `is_in` is true."""
-
-    async def current_user(request: Request):
-        if not user.is_in:
-            raise HTTPException(403)
-        return user
-
-    monkeypatch.chdir(tmp_path)
-    user = SimpleNamespace(highlow_token=None, save=Mock(), is_in=True)
-    exec(code_blocks("docs/embedding.md", "python")[1], host := {"current_user": current_user})
-    with serve_privately(host["app"]) as url, Api(f"{url}/play") as api:
-        api.event_hooks = {}  # The guide's mount sends no CORS headers.
-        yield f"{url}/open-highlow", api, user
+def test_the_guides_test_passes(tmp_path):
+    exec(guide_example("pick_secret"), names := {})
+    names["test_a_ranked_win"](tmp_path)
 
 
-def test_a_host_with_its_own_login_hands_out_tokens_and_guards_the_mount(browser, host_with_login):
-    link, api, user = host_with_login
-    names = set()
-    for _ in ("at home", "at work"):
-        with browser.new_page() as page:
-            page.goto(link)
-            expect(page.locator("#who")).to_have_text(re.compile(r"\d$"))
-            names.add(page.locator("#who").inner_text())
-    assert (len(names), user.save.call_count) == (1, 1)
-    user.is_in = False
-    assert httpx.post(f"{api.url}/games", trust_env=False).status_code == 403
-
-
-def test_a_hosts_link_overwrites_no_working_token_in_silence(browser, host_with_login):
-    def follow_link(answer=None):
-        if answer:
-            page.once("dialog", lambda it: (shown.append(it.default_value), getattr(it, answer)()))
-        page.goto(link)
-        page.wait_for_url("**/play/")
-        return stored(page, "token")
-
-    link, api, user = host_with_login
-    earlier, shown = api.sign_up()["token"], []
-    with browser.new_page() as page:
-        page.goto(f"{api.url}/health")
-        page.evaluate("token => localStorage.setItem('highlow:/play/:token', token)", earlier)
-        assert follow_link("dismiss") == earlier
-        assert follow_link("accept") == user.highlow_token
-        new = ok(api.post("/players/me/token", headers=bearer({"token": user.highlow_token})))
-        page.evaluate("token => localStorage.setItem('highlow:/play/:token', token)", new["token"])
-        page.on("dialog", lambda dialog: dialog.accept())
-        assert follow_link() == new["token"]
-    assert shown == [earlier, earlier]
+def test_the_guides_added_route_responds():
+    exec(guide_example("/prizes"), names := {})
+    client = TestClient(names["app"])
+    assert ok(client.get("/prizes/1")) == {"prize": "cake"}
+    assert ok(client.get("/prizes/2"), 403) == {"detail": "Only the winner gets a prize."}
