@@ -1,1 +1,1 @@
-"""Run with `make bench` and `make bench-scale`; docs/performance.md has the method."""
+"""Run `make bench`, `make bench-readers` or `make bench-scale`. See docs/performance.md."""

@@ -46,7 +46,7 @@ def fill(database_url: str, games: int, players: int) -> None:
     def game_rows() -> Iterator[Row]:
         dice = random.Random(games)
         plays = [_random_game(dice, now, rare=False) for _ in range(10_000)]
-        hard_plays = [each for each in plays if each.setup.difficulty is Difficulty.HARD]
+        hard_plays = [play for play in plays if play.setup.difficulty is Difficulty.HARD]
         for number in range(games):
             owner = player_id(dice.randrange(1, players)) if dice.random() < 0.8 else None
             play = _random_game(dice, now, rare=True) if number < RARE_GAMES else dice.choice(plays)
@@ -62,7 +62,7 @@ def fill(database_url: str, games: int, players: int) -> None:
 
     with transaction(url, writes=True) as connection:
         command.upgrade(alembic_config(connection), "0001")
-        _insert(connection, tables.players, (_player_row(each, now) for each in range(players)))
+        _insert(connection, tables.players, (_player_row(n, now) for n in range(players)))
         _insert(connection, tables.games, game_rows())
         _insert(connection, tables.records, iter(records.values()))
         _insert(connection, tables.bests, iter(bests.values()))
@@ -85,7 +85,7 @@ def add_daily_games(database_url: str, players: int) -> None:
             at, setup = now - ago, daily_setup((now - ago).date())
             numbers = range(VETERAN, players // 50 if ago <= PAST else VETERAN + 1)
             regulars = (Player(player_id(number), "", now) for number in numbers)
-            won = [_daily_win(dice, setup, each, at) for each in regulars]
+            won = [_daily_win(dice, setup, player, at) for player in regulars]
             add(connection, won)
             rankings.after_ending(connection, [(game, at) for game in won])
         if not sqlite_path(url):

@@ -24,7 +24,7 @@ function init(args)
   end
 end
 
--- wrk keeps no state for a connection, so each answer leaves its next guess for whichever is free.
+-- wrk keeps no state for a connection, so each response leaves its next guess for whichever is free.
 function request()
   if #guesses > 0 then
     return table.remove(guesses)

@@ -40,6 +40,10 @@ class Load:
     def alone(self) -> "Load":
         return Load(f"{self.name}, one connection", self.server, self.players, connections=1)
 
+    def daily(self) -> "Load":
+        players = Path(f"{self.players}.daily")
+        return DailyLoad(f"{self.name}, daily", self.server, players, only=("/daily",))
+
     def measure(self, seconds: int) -> dict[str, float]:
         command = ["wrk", "-t1", f"-c{self.connections}", f"-d{seconds}s", "--timeout=30s"]
         command += ["-s", str(Path(__file__).with_name("play.lua")), self.server.url]
@@ -90,8 +94,9 @@ def compare(pairs: list[tuple[Load, Load]], rounds: int, seconds: int) -> bool:
     print("| load | requests/s | median ms | p99 ms | CPU µs/request | wrk CPU | wins | errors |")
     print("|---" * 8 + "|")
     for load in loads:
-        middle = {key: median(each[key] for each in load.rounds) for key in load.rounds[0]}
-        wins, errors = (sum(each[key] for each in load.rounds) for key in ("wins", "errors"))
+        middle = {key: median(figures[key] for figures in load.rounds) for key in load.rounds[0]}
+        wins = sum(figures["wins"] for figures in load.rounds)
+        errors = sum(figures["errors"] for figures in load.rounds)
         print(
             f"| {load.name} | {middle['rate']:,.0f} | {middle['p50_ms']:.0f} "
             f"| {middle['p99_ms']:.0f} | {middle['cpu_us']:,.0f} | {middle['wrk_share']:.0%} "
@@ -103,7 +108,7 @@ def compare(pairs: list[tuple[Load, Load]], rounds: int, seconds: int) -> bool:
         spread = f"{median(ratios):.2f} | {min(ratios):.2f} | {max(ratios):.2f}"
         print(f"| {ours.name} | {theirs.name} | {spread} |")
     print(flush=True)
-    return not any(each["errors"] for load in loads for each in load.rounds)
+    return not any(figures["errors"] for load in loads for figures in load.rounds)
 
 
 class Lineup:
@@ -131,12 +136,13 @@ class Lineup:
 def choose_pairs(lineup: Lineup, kind: str, other_python: str | None) -> list[tuple[Load, Load]]:
     guests, players = ours = lineup.loads("Highlow", "highlow")
     if other_python:
-        both = [*zip(ours, lineup.loads("other", "highlow", python=other_python), strict=True)]
-        daily, others = (
-            DailyLoad(f"{it.name}, daily", it.server, Path(f"{it.players}.daily"), only=("/daily",))
-            for it in both[1]
-        )
-        return [*both, (daily, others), (both[0][0].alone(), both[0][1].alone())]
+        other_guests, other_players = lineup.loads("other", "highlow", python=other_python)
+        return [
+            (guests, other_guests),
+            (players, other_players),
+            (players.daily(), other_players.daily()),
+            (guests.alone(), other_guests.alone()),
+        ]
     pairs = [(players, guests)]
     if kind == "sqlite":
         pairs += [(Load("Highlow, guests, 512 connections", guests.server, None, 512), guests)]
@@ -183,9 +189,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--seconds", type=int, default=2)
     parser.add_argument(
-        "--against", metavar="PYTHON", help="of another Highlow, in the rivals' place"
+        "--against", metavar="PYTHON", help="compare with the Highlow that this Python has"
     )
-    parser.add_argument("--crowds", action="store_true", help="time daily starts and refusals")
+    parser.add_argument("--crowds", action="store_true", help="time daily starts and 404s")
     options = parser.parse_args()
     if not shutil.which("wrk"):
         sys.exit("The benchmark needs wrk (Debian: wrk).")

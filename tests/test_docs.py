@@ -11,7 +11,7 @@ import pytest
 import typer
 
 from highlow.cli.main import app
-from highlow.errors import FaultCode, Refusal
+from highlow.errors import FaultCode, RequestError
 from highlow.settings import Settings
 from highlow.storage.engine.formats import FORMAT
 from tests.promises.test_formats import store_format
@@ -142,7 +142,7 @@ def missing_from(page, names):
 
 
 def test_every_route_and_error_code_is_documented():
-    codes = [*(kind.code for kind in Refusal.__subclasses__()), *get_args(FaultCode)]
+    codes = [*(kind.code for kind in RequestError.__subclasses__()), *get_args(FaultCode)]
     assert missing_from("docs/reference.md", OPENAPI["paths"]) == []
     assert missing_from("docs/errors.md", codes) == []
 

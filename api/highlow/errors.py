@@ -40,7 +40,7 @@ class Fault(NamedTuple):
         return f"{self.field}: {self.detail}"
 
 
-class Refusal(HighlowError):
+class RequestError(HighlowError):
     """An error that becomes an HTTP response. A subclass's docstring is its default `detail`."""
 
     status: int
@@ -61,78 +61,78 @@ class Refusal(HighlowError):
         return cls()
 
 
-class MalformedJson(Refusal):
+class MalformedJson(RequestError):
     """The body is not JSON."""
 
     status, code = 400, "malformed_json"
 
 
-class TokenRequired(Refusal):
+class TokenRequired(RequestError):
     """This needs a token. Sign up with POST /players, and send `Authorization: Bearer <token>`."""
 
     status, code = 401, "token_required"
 
 
-class InvalidToken(Refusal):
+class InvalidToken(RequestError):
     """The token is unknown. Send a current one, or none as a guest (in Swagger, log out)."""
 
     status, code = 401, "invalid_token"
 
 
-class NotYourGame(Refusal):
+class NotYourGame(RequestError):
     """This game is another player's. Start your own with POST /games."""
 
     status, code = 403, "not_your_game"
 
 
-class GameNotFound(Refusal):
+class GameNotFound(RequestError):
     """No game has this id. Start one with POST /games and use the `id` in the response."""
 
     status, code = 404, "game_not_found"
 
 
-class PlayerNotFound(Refusal):
+class PlayerNotFound(RequestError):
     """No player has this id. Use a player's `id`, not their name, or `me` with a token."""
 
     status, code = 404, "player_not_found"
 
 
-class NotFound(Refusal):
+class NotFound(RequestError):
     """Nothing is at this path. The routes are listed at /docs."""
 
     status, code = 404, "not_found"
 
 
-class MethodNotAllowed(Refusal):
+class MethodNotAllowed(RequestError):
     """This path does not take this method."""
 
     status, code = 405, "method_not_allowed"
 
 
-class RequestTimeout(Refusal):
+class RequestTimeout(RequestError):
     __doc__ = f"The body took over {MAX_REQUEST_SECONDS} s. Check `Content-Length`, and retry."
     status, code = 408, "request_timeout"
 
 
-class GameOver(Refusal):
+class GameOver(RequestError):
     """This game is over. Start another with POST /games."""
 
     status, code = 409, "game_over"
 
 
-class GameInProgress(Refusal):
+class GameInProgress(RequestError):
     """This game is still being played. Finish it or give up first."""
 
     status, code = 409, "game_in_progress"
 
 
-class NoHintLeft(Refusal):
+class NoHintLeft(RequestError):
     """This game has no hint left to give: its hints are used up, or one number remains."""
 
     status, code = 409, "no_hint_left"
 
 
-class NameTaken(Refusal):
+class NameTaken(RequestError):
     """Another player has this name, or one that looks like it. Choose another."""
 
     status, code = 409, "name_taken"
@@ -141,12 +141,12 @@ class NameTaken(Refusal):
         super().__init__(Fault("name", "taken", self.meaning()))
 
 
-class BodyTooLarge(Refusal):
+class BodyTooLarge(RequestError):
     __doc__ = f"The body is over {MAX_BODY_KIB} KiB. Send only the fields that the route takes."
     status, code = 413, "body_too_large"
 
 
-class InvalidRequest(Refusal):
+class InvalidRequest(RequestError):
     """A field is missing, unknown or wrong. The list in `errors` says which."""
 
     status, code = 422, "invalid_request"
@@ -156,7 +156,7 @@ class InvalidRequest(Refusal):
         return cls(Fault("colour", "unknown", "Is not known here. Leave it out."))
 
 
-class GuessOutOfRange(Refusal):
+class GuessOutOfRange(RequestError):
     """The guess lies outside the game's range. It cost nothing."""
 
     status, code = 422, "guess_out_of_range"
@@ -166,7 +166,7 @@ class GuessOutOfRange(Refusal):
         super().__init__(Fault("guess", "out_of_range", advice))
 
 
-class RateLimited(Refusal):
+class RateLimited(RequestError):
     """Too many requests. Wait for as many seconds as `Retry-After` says."""
 
     status, code = 429, "rate_limited"
@@ -176,13 +176,13 @@ class RateLimited(Refusal):
         super().__init__(detail, headers={"Retry-After": str(seconds)})
 
 
-class InternalError(Refusal):
+class InternalError(RequestError):
     """The server made a mistake. Give its operator this response's `X-Request-Id`."""
 
     status, code = 500, "internal_error"
 
 
-class StorageUnavailable(Refusal):
+class StorageUnavailable(RequestError):
     """The database is busy or unreachable. Try again in a moment."""
 
     status, code = 503, "storage_unavailable"

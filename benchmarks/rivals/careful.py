@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 from benchmarks.rivals.common import NewGame, NewGuess, bare_app, draw, new_game, play
 from highlow.storage.engine.urls import parse_url, sqlite_path
 from highlow.storage.tables import UtcTime
-from highlow.web.schemas import games as answers
+from highlow.web.schemas import games as schemas
 
 metadata = sa.MetaData()
 players = sa.Table(
@@ -81,7 +81,7 @@ def create_app() -> FastAPI:
             await connection.execute(players.insert(), player)
         return player
 
-    @app.post("/games", status_code=201, response_model=answers.Game)
+    @app.post("/games", status_code=201, response_model=schemas.Game)
     async def create_game(body: NewGame, authorization: Authorization = "") -> dict[str, Any]:
         game_id, secret, nonce, now = draw()
         row = {"id": game_id, "secret": secret, "nonce": nonce, "created_at": now, "guesses": []}
@@ -91,7 +91,7 @@ def create_app() -> FastAPI:
         game = new_game(game_id, secret, nonce, now)
         return game | {"player": player and {"id": player.id, "name": "Sam"}}
 
-    @app.post("/games/{game_id}/guesses", response_model=answers.GuessResult)
+    @app.post("/games/{game_id}/guesses", response_model=schemas.GuessResult)
     async def make_guess(
         game_id: str, body: NewGuess, authorization: Authorization = ""
     ) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What the rivals share: Highlow's answer shapes, CORS and log line, but none of its logic."""
+"""What the rivals share: Highlow's response shapes, CORS and log line, but none of its logic."""
 
 import hashlib
 import secrets

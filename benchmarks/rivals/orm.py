@@ -13,7 +13,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, rela
 from benchmarks.rivals.common import NewGame, NewGuess, bare_app, draw, new_game, play
 from highlow.storage.engine.urls import parse_url, sqlite_path
 from highlow.storage.tables import UtcTime
-from highlow.web.schemas import games as answers
+from highlow.web.schemas import games as schemas
 
 
 class Base(DeclarativeBase):
@@ -44,7 +44,7 @@ class Game(Base):
     player_id: Mapped[str | None] = mapped_column(ForeignKey("players.id"))
     guesses: Mapped[list[Guess]] = relationship(order_by=Guess.id)
 
-    def answer(self) -> dict[str, Any]:
+    def response(self) -> dict[str, Any]:
         game = new_game(self.id, self.secret, self.nonce, self.created_at)
         game["player"] = self.player_id and {"id": self.player_id, "name": "Sam"}
         for guess in self.guesses:
@@ -83,23 +83,23 @@ def create_app() -> FastAPI:
         db.commit()
         return {"id": player.id, "token": player.token}
 
-    @app.post("/games", status_code=201, response_model=answers.Game)
+    @app.post("/games", status_code=201, response_model=schemas.Game)
     def create_game(body: NewGame, db: Db, player: Caller) -> dict[str, Any]:
         game_id, secret, nonce, now = draw()
         game = Game(
             id=game_id, secret=secret, nonce=nonce, created_at=now, player_id=player and player.id
         )
-        answer = game.answer()
+        response = game.response()
         db.add(game)
         db.commit()
-        return answer
+        return response
 
-    @app.post("/games/{game_id}/guesses", response_model=answers.GuessResult)
+    @app.post("/games/{game_id}/guesses", response_model=schemas.GuessResult)
     def make_guess(game_id: str, body: NewGuess, db: Db, player: Caller) -> dict[str, Any]:
         game = db.get(Game, game_id, with_for_update=True)
         if game is None or game.player_id != (player and player.id):
             raise HTTPException(404)
-        result = play(game.answer(), game.secret, game.nonce, body.guess)
+        result = play(game.response(), game.secret, game.nonce, body.guess)
         game.guesses.append(Guess(number=body.guess))
         if score := result["game"]["score"]:
             game.finished_at = datetime.now(UTC)

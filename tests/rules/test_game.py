@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from highlow.errors import GameOver, GuessOutOfRange, NoHintLeft, Refusal
+from highlow.errors import GameOver, GuessOutOfRange, NoHintLeft, RequestError
 from highlow.rules.game import Game
 from highlow.rules.setup import RANKED, Difficulty, Setup, choose_setup
 
@@ -72,7 +72,7 @@ def make(game, move):
         if move == "hint":
             return game.take_hint(None, NOW), None
         return (game.give_up(NOW) if move == "give_up" else game.guess(move, NOW)), None
-    except Refusal as refusal:
+    except RequestError as refusal:
         return game, type(refusal)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from highlow.errors import Refusal
+from highlow.errors import RequestError
 from highlow.rules.game import Game
 from highlow.rules.players import Player
 from highlow.rules.scores import Honours, Win
@@ -84,8 +84,8 @@ class _Batch:
         before = self._games.get(game_id or "")
         try:
             game = request.decide(caller, before)
-        except Refusal as refusal:
-            return refusal
+        except RequestError as error:
+            return error
         if before is None:
             self._started.append(game)
         elif game != before:

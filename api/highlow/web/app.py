@@ -19,6 +19,10 @@ from highlow.web.lifespan import Lifespan, open_context
 from highlow.web.pages import add_pages
 from highlow.web.routes import daily, games, health, players, scores
 
+# Routes are matched in this order. The busiest come first, and the daily standings must come
+# before /leaderboards/{difficulty}.
+_ROUTERS = (games.moves, games.router, daily.router, players.router, scores.router, health.router)
+
 
 def create_app(
     settings: Settings | None = None,
@@ -27,10 +31,11 @@ def create_app(
     pick_secret: SecretPicker = secrets.choice,
     migrate: bool = True,
 ) -> FastAPI:
-    """The ASGI app. It migrates and opens its database at a server's start, or else on first use.
+    """Build the ASGI app.
 
-    With no settings it reads the environment. `migrate=False` is for a database that is known to be
-    up to date.
+    The app migrates and opens its database when its server starts, or else on its first request.
+    Without `settings` it reads the environment. Pass `migrate=False` only for a database that is
+    known to be up to date.
     """
     settings = settings or read_settings()
     lifespan = Lifespan(partial(open_context, settings, clock, pick_secret, migrate))
@@ -48,14 +53,12 @@ def create_app(
         lifespan=lifespan,
         exception_handlers=EXCEPTION_HANDLERS,
         redirect_slashes=False,
-        # A route function's name is its operation id, so renaming one breaks generated clients.
-        generate_unique_id_function=lambda route: route.name,
         # FastAPI would look for OpenTelemetry on each request, and might hand it a game's secret.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.get_context = lifespan.get_context
     weakref.finalize(app, lifespan.close)  # An embedded app is never told to shut down.
-    # Each wraps those before it, so that a browser can read even a 500.
+    # Each middleware wraps those added before it. So even a 500 gets CORS headers and a log line.
     app.add_middleware(TidyRequest, root_path=settings.root_path)
     app.add_middleware(CatchBugs)
     app.add_middleware(
@@ -66,13 +69,12 @@ def create_app(
         expose_headers=["Location", "Retry-After", "X-Request-Id"],
     )
     app.add_middleware(Observe, metrics=metrics)
-    app.include_router(games.moves)  # The busiest routes are matched first.
-    # The daily standings must be matched before /leaderboards/{difficulty}.
-    for module in (games, daily, players, scores, health):
-        app.include_router(module.router)
+    for router in _ROUTERS:
+        # A route function's name is its operation id, so renaming one breaks generated clients.
+        app.include_router(router, generate_unique_id_function=lambda route: route.name)
     add_pages(app)
     if metrics:
         app.add_route("/metrics", metrics.serve)
-    draft = app.openapi
-    app.openapi = lambda: openapi.finish(draft())  # type: ignore[method-assign]
+    generate_openapi = app.openapi
+    app.openapi = lambda: openapi.finish(generate_openapi())  # type: ignore[method-assign]
     return app

@@ -1,7 +1,7 @@
 """Opening the database: when a server starts the app, or else when a request first needs it."""
 
 import asyncio
-import concurrent.futures.thread  # noqa: F401  # Uvloop cannot load it after a main thread's end.
+import concurrent.futures.thread  # noqa: F401  # Uvloop cannot import this after main() returns.
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
@@ -56,7 +56,7 @@ class Lifespan:
             return self._context
         with self._lock:  # Requests that come at once, even on other loops, share one attempt.
             if self._opening is None or self._opening.done():
-                # An executor would refuse the work once a host's main thread has returned.
+                # An executor would reject the work once the parent app's main thread has returned.
                 self._opening = Future()
                 Thread(target=self._open_into, args=[self._opening]).start()
             opening = self._opening

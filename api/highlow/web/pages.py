@@ -24,7 +24,7 @@ _POLICY = (
 
 
 def add_pages(app: FastAPI) -> None:
-    # Windows may call a script plain text, and a browser then refuses to run it.
+    # Windows may map .js to text/plain, and browsers do not run such a script.
     mimetypes.add_type("text/javascript", ".js")
     app.add_route("/", _play_page)
     app.add_route("/docs", _swagger)

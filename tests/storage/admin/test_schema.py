@@ -22,8 +22,15 @@ def structure(connection):
     """All that the database says of its tables. Alembic's own check misses an index's WHERE."""
     inspector = inspect(connection)
     parts = ("columns", "pk_constraint", "foreign_keys", "unique_constraints", "indexes")
+
+    def describe(table, part):
+        found = getattr(inspector, f"get_{part}")(table)
+        if part == "unique_constraints":  # Alembic rebuilds a SQLite table with them in any order.
+            found.sort(key=repr)
+        return re.sub(" at 0x\\w+", "", repr(found))
+
     return {
-        (table, part): re.sub(" at 0x\\w+", "", repr(getattr(inspector, f"get_{part}")(table)))
+        (table, part): describe(table, part)
         for table in set(inspector.get_table_names()) - {"alembic_version"}
         for part in parts
     } | {"indexes": sorted(map(tuple, connection.execute(INDEXES[connection.dialect.name])))}

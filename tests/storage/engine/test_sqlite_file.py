@@ -155,7 +155,7 @@ def test_a_file_is_not_upgraded_under_a_running_server(sqlite_url):
     settings = Settings(database_url=sqlite_url)
     with TestClient(create_app(settings, migrate=False)):
         for command in (["serve", "--port", 0], ["migrate"], ["play"]):
-            assert "Stop it before this upgrade" in one_line_failure(on(sqlite_url, *command))
+            assert "Stop it first" in one_line_failure(on(sqlite_url, *command))
         newcomer = TestClient(create_app(settings))
         refused(newcomer.post("/games"), 503, "storage_unavailable")
         assert execute(sqlite_url, "SELECT * FROM alembic_version") == ["0003"]

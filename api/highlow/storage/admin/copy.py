@@ -18,7 +18,7 @@ _CHUNK_ROWS = 2000
 
 
 def copy(source_url: URL, target_url: URL) -> dict[str, int]:
-    """Copy one snapshot in one transaction, and return the number of rows in table table."""
+    """Copy one snapshot in one transaction, and return the number of rows in each table."""
     schema.require_existing(source_url, current=True)
     with (
         schema.as_command_error(source_url),

@@ -37,7 +37,7 @@ def claim(file: Path, kind: Claim) -> sqlite3.Connection:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             advice = "One SQLite file takes one worker; for more, use PostgreSQL."
             if kind is Claim.UPGRADE:
-                advice = "Stop it before this upgrade."
+                advice = "Stop it first."
             raise CommandError(f"Another server is running on {file}. {advice}") from None
         raise CommandError(f"Cannot lock {file}: {error}") from None
     return holder

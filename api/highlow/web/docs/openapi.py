@@ -4,25 +4,27 @@ from typing import Any
 
 from highlow.web.dependencies import optional_token, required_token
 from highlow.web.docs import FIRST_STEPS, examples
-from highlow.web.docs.answers import example_answers
+from highlow.web.docs.responses import example_responses
 from highlow.web.http.problem_details import Problem
 
 DESCRIPTION = """\
-From nothing to a place on the skill board, under **first steps** below. Open a step, and press
-**Execute**. This page carries your token and your game's `id` from each step to the next,
-and keeps them in this browser.
+To play your first game, follow the four requests under **first steps** below. Open each one, and
+press **Execute**. This page fills in your token and your game's `id` for you, and keeps them in
+this browser.
 
-1. **Sign up.** To play as the same player elsewhere, keep the `token`: it is shown only once.
+1. **Sign up.** Copy the `token` if you want to play as the same player elsewhere. It is shown only
+   once.
 2. **Start a game.**
-3. **Guess the number**, until the `result` is `correct`. The middle one of the numbers that are
-   `remaining` is always a best guess: `min + step * floor(count / 2)`.
-4. **Read a skill board.** Your row is under `me`. Each game that you play well adds up to ten.
+3. **Guess the number**, until the `result` is `correct`. Each response says which numbers are
+   `remaining`. The one in their middle, `min + step * floor(count / 2)`, is always a best guess.
+4. **Read a skill board.** Your row is under `me`. Each well-played game adds up to 10 to your
+   skill, which can reach 100.
 
-To play as a guest, skip the first step. To use a token that you have, press **Authorize**. The
-example answers all tell of one player, Sam.
+To play as a guest, skip the first step. To use a token that you already have, press **Authorize**.
+The example responses all follow one player, Sam.
 
 Every error is `application/problem+json`, with a `code` for programs and a `detail` for people.
-Ignore fields that you do not know: later releases add, and never rename or remove.
+Ignore fields that you do not know, because later releases may add some.
 """
 
 TAGS = [
@@ -30,7 +32,7 @@ TAGS = [
     {"name": "games", "description": "Start, play and review."},
     {"name": "daily", "description": "One game a day, with a streak and standings."},
     {"name": "scores", "description": "Boards, records and statistics."},
-    {"name": "players", "description": "Your own account. Removing it comes last."},
+    {"name": "players", "description": "Read, rename or remove your own account."},
     {"name": "health", "description": "For load balancers and monitors."},
 ]
 
@@ -44,39 +46,40 @@ _HEADERS = {
 
 
 def finish(document: dict[str, Any]) -> dict[str, Any]:
-    """Correct FastAPI's document in place. Doing so twice does no harm."""
+    """Correct FastAPI's document in place. Routes that a user added are left as they are."""
     components, paths = document["components"], document["paths"]
+    if optional_token.scheme_name not in components["securitySchemes"]:
+        return document  # FastAPI caches the document, and this one is already corrected.
+    del components["securitySchemes"][optional_token.scheme_name]
     schemas = components["schemas"]
-    if "Problem" in schemas:
-        return document
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     schemas.update(problem.pop("$defs"), Problem=problem)
-    del components["securitySchemes"][optional_token.scheme_name]
-    answers = example_answers()
-    for operations in paths.values():
-        for operation in operations.values():
-            _correct_request(operation, schemas)
-            _correct_responses(operation, answers[operation["operationId"]])
-    document["paths"] = _in_order(paths, list(answers))
+
+    operations = {
+        operation["operationId"]: (path, method, operation)
+        for path, methods in paths.items()
+        for method, operation in methods.items()
+    }
+    ordered_paths: dict[str, dict[str, Any]] = {}
+    for operation_id, example_bodies in example_responses().items():
+        path, method, operation = operations[operation_id]
+        _correct_request(operation, schemas)
+        _correct_responses(operation, example_bodies)
+        ordered_paths.setdefault(path, {})[method] = operation
+    for path, methods in paths.items():  # Added routes come last.
+        ordered_paths.setdefault(path, {}).update(methods)
+    document["paths"] = ordered_paths
     return document
-
-
-def _in_order(paths: dict[str, Any], operation_ids: list[str]) -> dict[str, Any]:
-    routes = [(path, method, each) for path in paths for method, each in paths[path].items()]
-    routes.sort(key=lambda route: operation_ids.index(route[2]["operationId"]))
-    ordered: dict[str, Any] = {}
-    for path, method, operation in routes:
-        ordered.setdefault(path, {})[method] = operation
-    return ordered
 
 
 def _correct_request(operation: dict[str, Any], schemas: dict[str, Any]) -> None:
     # FastAPI has no way to say that a token is optional.
     if operation.setdefault("security", []) == [{optional_token.scheme_name: []}]:
         operation["security"] = [{required_token.scheme_name: []}, {}]
-    # A query cannot say null, so a generated client would send the word.
+    # A query has no null. If the schema allowed one, a generated client would send the word.
     for schema in (parameter["schema"] for parameter in operation.get("parameters", ())):
-        if len(choices := schema.get("anyOf", ())) == 2 and choices[1] == {"type": "null"}:
+        choices = schema.get("anyOf", ())
+        if len(choices) == 2 and choices[1] == {"type": "null"}:
             schema.update(schema.pop("anyOf")[0])
     content = operation.get("requestBody", {}).get("content", {})
     if reference := content.get("application/json", {}).get("schema", {}).get("$ref"):
@@ -84,7 +87,7 @@ def _correct_request(operation: dict[str, Any], schemas: dict[str, Any]) -> None
         operation["requestBody"]["required"] = "required" in model  # An empty body means {}.
 
 
-def _correct_responses(operation: dict[str, Any], answers: dict[str, Any]) -> None:
+def _correct_responses(operation: dict[str, Any], example_bodies: dict[str, Any]) -> None:
     responses = operation["responses"]
     for (operation_id, status), (name, kind, meaning) in _HEADERS.items():
         if status in responses and operation_id in (None, operation["operationId"]):
@@ -92,7 +95,7 @@ def _correct_responses(operation: dict[str, Any], answers: dict[str, Any]) -> No
                 name: {"description": meaning, "schema": {"type": kind}}
             }
     # These are added only now, because FastAPI drops each `null` from a route's own examples.
-    shown = {name: answer.model_dump(mode="json") for name, answer in answers.items()}
+    shown = {name: body.model_dump(mode="json") for name, body in example_bodies.items()}
     for response in responses.values():
         if shown and (content := response.get("content", {}).get("application/json")):
             content["examples"] = examples(**shown)

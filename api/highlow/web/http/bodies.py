@@ -33,7 +33,7 @@ async def read_body(request: Request) -> bytes:
                     raise BodyTooLarge
     except TimeoutError:
         raise RequestTimeout(headers={"Connection": "close"}) from None
-    # Plain uvicorn uses httptools if that is installed, which drops the body of an upgrade.
+    # Under the `uvicorn` command, httptools drops the body of a request with an Upgrade header.
     if not body and "upgrade" in headers and (declared or "transfer-encoding" in headers):
         raise MalformedJson("The body was lost. Send it as plain HTTP/1.1, with no Upgrade header.")
     return body
@@ -51,7 +51,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_JsonObject)
 
 
 def parse_fields(body: bytes, content_type: str, example: object) -> list[tuple[str, Any]]:
-    """An empty body has no fields. `example` is shown to whoever sends a broken one."""
+    """Return the body's names and values. The error for a malformed body shows `example`."""
     try:
         text = body.decode(json.detect_encoding(body))  # UTF-8, 16 or 32, with or without a BOM.
     except UnicodeDecodeError as error:
@@ -84,4 +84,4 @@ def _tidy(syntax: str) -> str:
 
 def _advice(example: object) -> str:
     shown = json.dumps(example)
-    return f"A body looks like {shown}, with its double quotes; mind that a shell keeps them."
+    return f"A body looks like {shown}, with double quotes. Check that your shell does not remove them."

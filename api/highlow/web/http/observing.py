@@ -22,7 +22,9 @@ logger = logging.getLogger("highlow")
 
 _PLAIN_REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 _TOKEN = re.compile(r"hl_[\w-]+", re.IGNORECASE)
-_CLIENT_HUNG_UP = 499  # This is nginx's status for it, and is only logged.
+_CLIENT_HUNG_UP = 499  # This status is nginx's. It is logged, and never sent.
+
+Headers = list[tuple[bytes, bytes]]
 
 
 class Metrics:
@@ -34,13 +36,13 @@ class Metrics:
         ProcessCollector(registry=self._registry)
         self._requests = Counter(
             "highlow_requests",
-            "Requests answered.",
+            "Requests handled.",
             ["method", "route", "status"],
             registry=self._registry,
         )
         self._durations = Histogram(
             "highlow_request_duration_seconds",
-            "Time from a request's headers to its answer.",
+            "Time from a request's headers to its response.",
             ["method", "route"],
             registry=self._registry,
         )
@@ -76,30 +78,44 @@ class Observe:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                # Only static files have an ETag. A browser may keep one if it revalidates it.
-                is_static = any(name == b"etag" for name, _ in message["headers"])
-                message["headers"] = [
-                    *message["headers"],
-                    (b"x-request-id", request_id.encode()),
-                    (b"cache-control", b"no-cache" if is_static else b"no-store"),
-                    (b"x-content-type-options", b"nosniff"),
-                ]
+                message["headers"] = _with_common_headers(message["headers"], request_id)
             await send(message)
 
         try:
             await self._app(scope, receive, send_with_headers)
         finally:
             seconds = time.perf_counter() - started
-            # Quoting stops a client from forging a line.
-            # A token may stray into the query, which is left out, or be taken for an id.
-            path = _TOKEN.sub("hl_***", quote(scope["path"][:200]))
-            address = quote(scope["client"][0][:64], safe=":") if scope.get("client") else "-"
-            line = request_id, address, scope["method"], path, status
-            ending = f" {code}" if (code := scope["state"].get("refusal_code")) else ""
-            logger.info("%s %s %s %s %d %.1fms%s", *line, seconds * 1000, ending)
+            _log(scope, status, seconds)
             if self._metrics:
                 self._metrics.count(scope, status, seconds)
         return None
+
+
+def _with_common_headers(headers: Headers, request_id: str) -> Headers:
+    names = {name for name, _ in headers}
+    added = [(b"x-request-id", request_id.encode()), (b"x-content-type-options", b"nosniff")]
+    if b"cache-control" not in names:
+        # Only static files have an ETag. A browser may cache them, if it revalidates them.
+        added.append((b"cache-control", b"no-cache" if b"etag" in names else b"no-store"))
+    return [*headers, *added]
+
+
+def _log(scope: Scope, status: int, seconds: float) -> None:
+    # A client may put its token into the URL by mistake. So the query is left out, and a token in
+    # the path is hidden. Quoting stops a client from forging a log line.
+    path = _TOKEN.sub("hl_***", quote(scope["path"][:200]))
+    address = quote(scope["client"][0][:64], safe=":") if scope.get("client") else "-"
+    error_code = scope["state"].get("error_code")
+    logger.info(
+        "%s %s %s %s %d %.1fms%s",
+        scope["state"]["request_id"],
+        address,
+        scope["method"],
+        path,
+        status,
+        seconds * 1000,
+        f" {error_code}" if error_code else "",
+    )
 
 
 def _request_id(scope: Scope) -> str:

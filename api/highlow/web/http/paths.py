@@ -3,11 +3,17 @@
 import re
 from urllib.parse import quote
 
+from starlette.routing import Match
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 
+def has_route(scope: Scope) -> bool:
+    """Whether one of the app's routes takes this path and method."""
+    return any(route.matches(scope)[0] is Match.FULL for route in scope["app"].routes)
+
+
 class TidyRequest:
-    """Drops spare slashes, puts back the prefix that a proxy stripped, and answers HEAD."""
+    """Drops extra slashes, restores the prefix that a proxy stripped, and runs HEAD as GET."""
 
     def __init__(self, app: ASGIApp, root_path: str) -> None:
         self._app = app
@@ -18,15 +24,19 @@ class TidyRequest:
             return await self._app(scope, receive, send)
         # This does what `uvicorn --root-path` does, however the app is started.
         root_path = scope.get("root_path") or self._root_path
-        path = re.sub("//+", "/", scope["path"].removeprefix(scope.get("root_path", "")))
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
         # The scope is copied, because the server must still see HEAD to leave the body out.
         tidy = {
             **scope,
             "root_path": root_path,
-            "path": root_path + (path.removesuffix("/") or "/"),
+            "path": root_path + path,
             "raw_path": scope.get("raw_path") or quote(scope["path"]).encode(),  # It is optional.
-            "method": "GET" if scope["method"] == "HEAD" else scope["method"],
         }
+        tidy_path = re.sub("//+", "/", path).removesuffix("/") or "/"
+        # A route that a user added may end in a slash, or handle HEAD itself.
+        if (tidy_path != path or scope["method"] == "HEAD") and not has_route(tidy):
+            tidy["path"] = root_path + tidy_path
+            tidy["method"] = "GET" if scope["method"] == "HEAD" else scope["method"]
         try:
             return await self._app(tidy, receive, send)
         finally:

@@ -7,17 +7,20 @@ from itertools import groupby
 from typing import Any, Self, get_args
 
 from fastapi import Request, Response
+from fastapi.exception_handlers import http_exception_handler, request_validation_exception_handler
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.routing import Match
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from highlow import errors
-from highlow.errors import Fault, FaultCode, Refusal
+from highlow.errors import Fault, FaultCode, RequestError
 from highlow.web.docs import examples
+from highlow.web.http.paths import has_route
+from highlow.web.http.routing import LenientRoute
 
 MEDIA_TYPE = "application/problem+json"
 UNREAD_BODY = (errors.RequestTimeout, errors.BodyTooLarge)
@@ -30,6 +33,7 @@ _NOT_BEARER = "Write the header as `Authorization: Bearer <token>`, or leave it 
 _BASIC = "If a proxy asks for a password (Basic), it must not pass that header on."
 # Python 3.13 renamed these two, and a title should not depend on the interpreter.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
+_NO_ROUTE_STATUSES = (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
 
 # These are Pydantic's error types. Any other is a `wrong_type`.
 _FAULT_CODES: dict[str, FaultCode] = {
@@ -48,7 +52,7 @@ class FieldError(BaseModel):
 
 
 class Problem(BaseModel):
-    """Why a request was refused."""
+    """Why a request failed."""
 
     type: str
     title: str
@@ -58,41 +62,41 @@ class Problem(BaseModel):
     errors: list[FieldError] = Field(description="The fields at fault, if any.")
 
     @classmethod
-    def of(cls, refusal: Refusal) -> Self:
+    def of(cls, error: RequestError) -> Self:
         return cls(
             type="about:blank",
-            title=_TITLES.get(refusal.status, HTTPStatus(refusal.status).phrase),
-            status=refusal.status,
-            detail=str(refusal),
-            code=refusal.code,
-            errors=[FieldError(**fault._asdict()) for fault in refusal.faults],
+            title=_TITLES.get(error.status, HTTPStatus(error.status).phrase),
+            status=error.status,
+            detail=str(error),
+            code=error.code,
+            errors=[FieldError(**fault._asdict()) for fault in error.faults],
         )
 
 
-def problem_response(scope: Scope, refusal: Refusal) -> Response:
-    scope["state"]["refusal_code"] = refusal.code  # The log's line ends with it.
-    headers = dict(refusal.headers)
-    if refusal.status == HTTPStatus.UNAUTHORIZED:
-        error = ', error="invalid_token"' if isinstance(refusal, errors.InvalidToken) else ""
-        headers.setdefault("WWW-Authenticate", f'Bearer realm="highlow"{error}')
-    return Response(Problem.of(refusal).model_dump_json(), refusal.status, headers, MEDIA_TYPE)
+def problem_response(scope: Scope, error: RequestError) -> Response:
+    scope["state"]["error_code"] = error.code  # The request's log line ends with this.
+    headers = dict(error.headers)
+    if error.status == HTTPStatus.UNAUTHORIZED:
+        reason = ', error="invalid_token"' if isinstance(error, errors.InvalidToken) else ""
+        headers.setdefault("WWW-Authenticate", f'Bearer realm="highlow"{reason}')
+    return Response(Problem.of(error).model_dump_json(), error.status, headers, MEDIA_TYPE)
 
 
-def problems(*refusals: type[Refusal]) -> dict[int | str, dict[str, Any]]:
-    """A route's `responses`: these refusals, and those that nearly every route can give."""
-    return only_problems(*refusals, errors.InvalidRequest, errors.StorageUnavailable)
+def problems(*kinds: type[RequestError]) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`: these errors, and the 422, 500 and 503 that most routes can give."""
+    return only_problems(*kinds, errors.InvalidRequest, errors.StorageUnavailable)
 
 
-def only_problems(*refusals: type[Refusal]) -> dict[int | str, dict[str, Any]]:
-    """A route's `responses`: these refusals, and a bug."""
-    kinds: list[type[Refusal]] = [*refusals, errors.InternalError]
-    kinds.sort(key=lambda kind: kind.status)
+def only_problems(*kinds: type[RequestError]) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`: these errors, and the 500 that any route can give."""
+    by_status = sorted([*kinds, errors.InternalError], key=lambda kind: kind.status)
     return {
-        status: _document(list(group)) for status, group in groupby(kinds, lambda kind: kind.status)
+        status: _document(list(group))
+        for status, group in groupby(by_status, lambda kind: kind.status)
     }
 
 
-def _document(kinds: list[type[Refusal]]) -> dict[str, Any]:
+def _document(kinds: list[type[RequestError]]) -> dict[str, Any]:
     shown = {kind.code: Problem.of(kind.example()).model_dump() for kind in kinds}
     schema = {"$ref": "#/components/schemas/Problem"}
     return {
@@ -114,49 +118,61 @@ def _invalid_request(details: Iterable[Mapping[str, Any]]) -> errors.InvalidRequ
     return errors.InvalidRequest(*map(fault, details))
 
 
-async def _on_refusal(request: Request, refusal: Refusal) -> Response:
-    if isinstance(refusal, errors.StorageUnavailable):
-        logger.warning("%s storage unavailable: %s", request.state.request_id, refusal.cause)
+async def _on_request_error(request: Request, error: RequestError) -> Response:
+    if isinstance(error, errors.StorageUnavailable):
+        logger.warning("%s storage unavailable: %s", request.state.request_id, error.cause)
     header = request.headers.get("authorization", "").lower()
-    if isinstance(refusal, errors.InvalidToken) and "bearer " not in header:
-        refusal = errors.InvalidToken(_NOT_BEARER, *([_BASIC] if "basic " in header else []))
-    return problem_response(request.scope, refusal)
+    if isinstance(error, errors.InvalidToken) and "bearer " not in header:
+        error = errors.InvalidToken(_NOT_BEARER, *([_BASIC] if "basic " in header else []))
+    return problem_response(request.scope, error)
 
 
 async def _on_invalid_request(request: Request, error: RequestValidationError) -> Response:
+    if _is_for_added_route(request):
+        return await request_validation_exception_handler(request, error)
     return problem_response(request.scope, _invalid_request(error.errors()))
 
 
-async def _on_no_route(request: Request, error: HTTPException) -> Response:
-    if error.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+async def _on_http_exception(request: Request, error: HTTPException) -> Response:
+    """Highlow's routes raise no `HTTPException`, but the router does when no route matches."""
+    if _is_for_added_route(request) or error.status_code not in _NO_ROUTE_STATUSES:
+        return await http_exception_handler(request, error)
+    if error.status_code == HTTPStatus.NOT_FOUND:
         return problem_response(request.scope, errors.NotFound())
     allow = ", ".join(_allowed_methods(request))
-    refusal = errors.MethodNotAllowed(f"This path takes only {allow}.", headers={"Allow": allow})
-    return problem_response(request.scope, refusal)
+    detail = f"This path takes only {allow}."
+    return problem_response(
+        request.scope, errors.MethodNotAllowed(detail, headers={"Allow": allow})
+    )
+
+
+def _is_for_added_route(request: Request) -> bool:
+    """A route that a user added to the app keeps FastAPI's own errors."""
+    route = request.scope.get("route")
+    is_added = isinstance(route, APIRoute) and not isinstance(route, LenientRoute)
+    return is_added and has_route(request.scope)
 
 
 def _allowed_methods(request: Request) -> list[str]:
     """Starlette names only the first route's methods, and a path can have several routes."""
     if isinstance(request.scope.get("endpoint"), StaticFiles):
         return ["GET", "HEAD"]
-    allowed = {
-        method
-        for method in HTTPMethod
-        for route in request.app.routes
-        if route.matches({**request.scope, "method": method})[0] is Match.FULL
-    }
+    allowed = {method for method in HTTPMethod if has_route({**request.scope, "method": method})}
     return sorted(allowed | {HTTPMethod.HEAD} if HTTPMethod.GET in allowed else allowed)
 
 
 EXCEPTION_HANDLERS: dict[Any, Any] = {
-    Refusal: _on_refusal,
+    RequestError: _on_request_error,
     RequestValidationError: _on_invalid_request,
-    HTTPException: _on_no_route,
+    HTTPException: _on_http_exception,
 }
 
 
 class CatchBugs:
-    """Answers a bug with a 500. FastAPI's own handler would run outside CORS and the log."""
+    """Turns an unexpected exception into a 500.
+
+    FastAPI's own handler runs outside the middleware, so its 500 would lack the CORS headers.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

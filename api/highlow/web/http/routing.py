@@ -28,30 +28,33 @@ class LenientRoute(APIRoute):
         options["strict_content_type"] = False  # A cleaned body has no media type, and is JSON.
         super().__init__(path, endpoint, **options)
 
-    async def before_refusing_body(self, request: Request) -> None:
-        """A subclass may raise a refusal here that the client should hear first."""
+    async def before_rejecting_body(self, request: Request) -> None:
+        """A subclass may raise an error here that matters more than what is wrong with the body."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         body_names = _field_names(self.dependant.body_params)
         query_names = _field_names(self.dependant.query_params)
         examples = getattr(self.body_field and self.body_field.field_info, "openapi_examples", {})
-        example: object = next((each["value"] for each in examples.values() if each["value"]), {})
+        example_bodies = [example["value"] for example in examples.values() if example["value"]]
+        example_body: object = example_bodies[0] if example_bodies else {}
 
         async def clean(request: Request) -> Request:
             scope = request.scope
             if scope["query_string"]:
                 sent = QueryParams(scope["query_string"]).multi_items()
-                # Forms send their empty fields, and cache busters a name that starts with `_`.
+                # Ignore a form's empty fields, and the `_=123` that libraries add to bypass caches.
                 sent = [(name, text) for name, text in sent if visible(text) and name[:1] != "_"]
                 scope["query_string"] = urlencode(_match(sent, query_names, body_names)).encode()
             if request.method == "GET":
                 return request
             body = await read_body(request)
             if body_names:
-                fields = parse_fields(body, request.headers.get("content-type", ""), example)
+                fields = parse_fields(body, request.headers.get("content-type", ""), example_body)
                 body = json.dumps(_match(fields, body_names)).encode()
-                scope["headers"] = [each for each in scope["headers"] if each[0] != b"content-type"]
+                scope["headers"] = [
+                    (name, value) for name, value in scope["headers"] if name != b"content-type"
+                ]
 
             async def receive() -> Message:
                 return {"type": "http.request", "body": body}
@@ -63,20 +66,22 @@ class LenientRoute(APIRoute):
                 return await handle(await clean(request))
             except (MalformedJson, InvalidRequest, RequestValidationError):
                 if body_names:
-                    await self.before_refusing_body(request)
+                    await self.before_rejecting_body(request)
                 raise
 
         return handle_cleaned
 
 
 def _field_names(parameters: list[Any]) -> list[str]:
-    return [name for each in parameters for name in each.field_info.annotation.model_fields]
+    return [
+        name for parameter in parameters for name in parameter.field_info.annotation.model_fields
+    ]
 
 
 def _match(
     sent: list[tuple[str, Any]], known: Collection[str], in_body: Collection[str] = ()
 ) -> dict[str, Any]:
-    """Spell each name as the route does. A typo is refused, or it would be a silent default."""
+    """Spell each name as the route does. An unknown name is an error, so that typos are noticed."""
     matched: dict[str, Any] = {}
     faults = []
     for typed, value in sent:

@@ -121,7 +121,7 @@ async def list_difficulties() -> Difficulties:
 
 
 class _MoveRoute(LenientRoute):
-    async def before_refusing_body(self, request: Request) -> None:
+    async def before_rejecting_body(self, request: Request) -> None:
         """If the game cannot be played at all, report that instead of the fault in the body."""
         game_id, token = fold(request.path_params["game_id"]), await optional_token(request)
         await play.require_playable(await get_context(request), game_id, token)

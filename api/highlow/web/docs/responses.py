@@ -41,7 +41,7 @@ _DAILY = Game(_hex("daily")[:32], _TODAY, _TODAY.min + 20, _hex("nonce")[:32], _
 _DAILY_WON = _DAILY.guess(_TODAY.min + 63, _at(30)).guess(_DAILY.secret, _at(35))
 
 
-def example_answers() -> dict[str, dict[str, BaseModel]]:
+def example_responses() -> dict[str, dict[str, BaseModel]]:
     """Each operation's responses by name. Swagger lists the operations in this order."""
     win, plain, best = Win.of(_WON), Honours(False, False), Honours(True, True)
     standing = skill.Skill(
