@@ -6,9 +6,12 @@ from contextlib import ExitStack, contextmanager, nullcontext
 import hypothesis
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from sqlalchemy import make_url
 
 from highlow import Settings, create_app
 from highlow.server.serve import serve_privately, tune_garbage_collector
+from highlow.storage.admin.schema import migrate
+from highlow.storage.engine.urls import parse_url
 from tests.support import postgres
 from tests.support.api import ROOT, Api
 from tests.support.world import World
@@ -108,21 +111,50 @@ def postgres_server(request):
     scope="session", params=["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)]
 )
 def new_database(request, tmp_path_factory):
-    """Makes empty databases. A test that needs one runs on both kinds."""
+    """Makes databases, which are empty by default. A test that needs one runs on both kinds."""
+
+    def new_sqlite_file(migrated=False):
+        folder = tmp_path_factory.mktemp("data")
+        if migrated:
+            shutil.copy(template, folder)
+        return nullcontext(f"sqlite:///{folder}/highlow.db")
+
+    def new_postgres_database(migrated=False):
+        return postgres.new_database(server, f"TEMPLATE {template}" if migrated else "")
+
     if request.param == "postgres":
         server = request.getfixturevalue("postgres_server")
-        return lambda: postgres.new_database(server)
-    return lambda: nullcontext(f"sqlite:///{tmp_path_factory.mktemp('data')}/highlow.db")
+        template = request.getfixturevalue("migrated_postgres_name")
+        return new_postgres_database
+    template = request.getfixturevalue("migrated_file")
+    return new_sqlite_file
+
+
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("template") / "highlow.db"
+    migrate(parse_url(f"sqlite:///{file}"))
+    return file
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres_name(postgres_server):
+    with postgres.new_database(postgres_server) as url:
+        migrate(parse_url(url))
+        yield make_url(url).database
 
 
 @pytest.fixture
-def database_url(new_database):
-    with new_database() as url:
+def database_url(request, new_database):
+    # The `api` fixture would run every migration at once, and a copy takes a fraction of that time.
+    with new_database(migrated="api" in request.fixturenames) as url:
         yield url
 
 
 @pytest.fixture
-def sqlite_url(tmp_path):
+def sqlite_url(request, tmp_path):
+    if "sqlite_api" in request.fixturenames:
+        shutil.copy(request.getfixturevalue("migrated_file"), tmp_path)
     return f"sqlite:///{tmp_path}/highlow.db"
 
 

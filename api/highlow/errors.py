@@ -98,7 +98,7 @@ class PlayerNotFound(RequestError):
 
 
 class NotFound(RequestError):
-    """Nothing is at this path. The routes are listed at /docs."""
+    """Nothing is at this path. Highlow's /docs page lists the routes."""
 
     status, code = 404, "not_found"
 

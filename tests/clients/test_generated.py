@@ -32,10 +32,10 @@ for (const { difficulty } of (await api.GET("/difficulties")).data?.items ?? [])
 def test_a_typescript_client_plays_a_game(sqlite_api, node_folder, program):
     tools = node_folder / "node_modules/.bin"
     script = example("docs/clients.md", "ts", sqlite_api, "openapi-fetch")
-    (node_folder / "play.ts").write_text(script + READ_EVERY_BOARD)
+    (node_folder / "play.mts").write_text(script + READ_EVERY_BOARD)
     quietly(tools / "openapi-typescript", DOCUMENT, "-o", "highlow.d.ts", cwd=node_folder)
-    quietly(tools / "tsc", "--strict", "--module", "nodenext", "play.ts", cwd=node_folder)
-    assert "Correct!" in quietly(program("node"), "play.js", cwd=node_folder)
+    quietly(tools / "tsc", "--strict", "--module", "nodenext", "play.mts", cwd=node_folder)
+    assert "Correct!" in quietly(program("node"), "play.mjs", cwd=node_folder)
 
 
 READ_LISTS = """

@@ -133,13 +133,16 @@ def test_a_format_opens_whole(database_url, serve, world, revision):
 def test_no_released_migration_is_edited():
     files = sorted((ROOT / "migrations/versions").glob("*.py"))
     digests = [hashlib.sha256(file.read_text().encode()).hexdigest()[:16] for file in files]
-    assert digests[:6] == [
+    assert digests[:9] == [
         "2c4512b1a5722ada",
         "a38472c023096909",
         "3899996834e2afc3",
         "77e1c41e4098bae7",
         "7c01426cbf41d794",
         "af921c1c081d738a",
+        "8eab9d508937a00b",
+        "a8ba283666c77aef",
+        "0c1f04c831e12802",
     ]
 
 

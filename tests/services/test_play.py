@@ -217,7 +217,7 @@ PLAYERS_WRITES = {
     "move": lambda context, token, game: play.guess(context, game.id, token, 1),
     "start": lambda context, token, _: start(context, token),
     "rename": lambda context, token, _: players.rename(context, token, "Sam"),
-    "new token": lambda context, token, _: players.replace_token(context, token),
+    "new token": lambda context, token, _: players.replace_token(context, token, "k" * 16),
     "leave": lambda context, token, _: players.leave(context, token),
 }
 

@@ -27,7 +27,7 @@ def test_highlow_installs_and_plays_as_the_readme_and_the_deployment_guide_say(t
 
     environment = tmp_path / "env"
     *steps, serve = code_blocks("README.md", "sh")[1].splitlines()
-    assert serve == "highlow serve"
+    assert serve.startswith("highlow serve ")
     install("\n".join(steps).replace(" .venv", f" {environment}"))
     highlow = environment / "bin/highlow"
     play("sqlite:///from-a-checkout.db", command=[highlow])

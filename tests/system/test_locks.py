@@ -21,8 +21,10 @@ from tests.support.backstage import WAITING_FOR_A_LOCK, execute, transaction
 from tests.support.processes import wait_for
 from tests.support.recount import assert_easy_scores_add_up
 
-ADVISORY = """SELECT 1 FROM pg_locks JOIN pg_database ON database = pg_database.oid
-    WHERE locktype = 'advisory' AND datname = current_database()"""
+# Every write begins by sharing the migration lock, so that one is left out.
+ADVISORY = f"""SELECT 1 FROM pg_locks JOIN pg_database ON database = pg_database.oid
+    WHERE locktype = 'advisory' AND datname = current_database()
+    AND (classid::bigint << 32 | objid::bigint) <> {Lock.SCHEMA:d}"""
 
 
 @pytest.fixture

@@ -254,11 +254,11 @@ def test_the_guides_mount_plays_and_exits_without_closing_the_app(tmp_path):
 
 def test_the_guides_test_passes(tmp_path):
     exec(guide_example("pick_secret"), names := {})
-    names["test_a_ranked_win"](tmp_path)
+    names["test_the_first_win_is_a_record"](tmp_path)
 
 
 def test_the_guides_added_route_responds():
     exec(guide_example("/prizes"), names := {})
-    client = TestClient(names["app"])
+    client = TestClient(names["game"])
     assert ok(client.get("/prizes/1")) == {"prize": "cake"}
     assert ok(client.get("/prizes/2"), 403) == {"detail": "Only the winner gets a prize."}

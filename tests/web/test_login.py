@@ -105,7 +105,7 @@ def test_a_new_user_goes_straight_to_the_page_and_cannot_lose_their_account(cont
     (name,), token = site.player_names(), site.token("Ann")
     expect(page.locator("#who")).to_have_text(name)
     (example,) = code_blocks("docs/login.md", "js")
-    assert page.evaluate(f"async () => {{ {example}; return player.name; }}") == name
+    assert page.evaluate(f"async () => {{ {example} return player.name; }}") == name
 
     press(page, "friend")
     link = set_for_friend(page, 42)
@@ -120,8 +120,9 @@ def test_a_new_user_goes_straight_to_the_page_and_cannot_lose_their_account(cont
     expect(page.locator("#who")).to_have_text(name)
     assert (site.player_names(), site.token("Ann")) == ([name], token)
 
-    log_in(context, site, "Bob")
-    guess(visit(context, link), 42, "Correct")
+    with context.browser.new_context() as bobs_browser:
+        log_in(bobs_browser, site, "Bob")
+        guess(visit(bobs_browser, link), 42, "Correct")
 
 
 def test_the_guard_blocks_every_spelling_of_the_account_routes(site):

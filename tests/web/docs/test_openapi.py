@@ -35,7 +35,7 @@ def test_no_query_parameter_is_nullable():
 
 @pytest.mark.parametrize("hints", [0, 1, 2])
 def test_the_introductions_advice_gives_only_best_guesses(shared_api, hints):
-    (formula,) = re.findall(r"always a best guess: `(.*?)`", OPENAPI["info"]["description"])
+    (formula,) = re.findall(r"`([^`]*)`, is always a best guess", OPENAPI["info"]["description"])
     game = shared_api.start(secret=37)
     for _ in range(hints):
         game = ok(shared_api.move(game, "hints"))["game"]

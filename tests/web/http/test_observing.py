@@ -25,7 +25,8 @@ def test_each_request_is_one_log_line_that_a_client_cannot_forge(sqlite_url):
         (f"{others[0]} 127.0.0.1 POST /games 422", " invalid_request"),
         (f"{others[1]} 127.0.0.1 PUT /games 405", " method_not_allowed"),
     ]
-    assert len(server.log.splitlines()) == 3 + 6  # The three addresses, and the readiness check.
+    # Four lines announce the server and its new database, and one its stop.
+    assert len(server.log.splitlines()) == 4 + 6 + 1
 
 
 def test_a_token_that_is_taken_for_an_id_is_not_logged(sqlite_api, caplog):

@@ -35,9 +35,9 @@ def claim(file: Path, kind: Claim) -> sqlite3.Connection:
         if holder:
             holder.close()
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            advice = "One SQLite file takes one worker; for more, use PostgreSQL."
             if kind is Claim.UPGRADE:
-                advice = "Stop it first."
+                raise CommandError(f"A server is running on {file}. Stop it first.") from None
+            advice = "One SQLite file takes one worker; for more, use PostgreSQL."
             raise CommandError(f"Another server is running on {file}. {advice}") from None
         raise CommandError(f"Cannot lock {file}: {error}") from None
     return holder

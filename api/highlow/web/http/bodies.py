@@ -61,7 +61,7 @@ def parse_fields(body: bytes, content_type: str, example: object) -> list[tuple[
     if not text.isascii():  # A text box can leave an invisible character beside a bare number.
         text = _STRING_OR_SYNTAX.sub(lambda part: part[1] or _tidy(part[0]), text)
     if text.count("[") + text.count("{") > MAX_BRACKETS:
-        raise MalformedJson(f"The body has more than {MAX_BRACKETS} arrays and objects.")
+        raise MalformedJson(f"The body has more than {MAX_BRACKETS} `[` and `{{` characters.")
     try:
         value = _DECODER.decode(text) if text.strip() else None
     except json.JSONDecodeError as error:
