@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import datetime, timedelta
 from fractions import Fraction
+from functools import cache
 from itertools import count
 from statistics import median
 
@@ -56,12 +57,14 @@ def skill_from(api, games, difficulty):
     played = [game for game in games if game["difficulty"] == difficulty and is_played(game)]
     if not any(game["finished_at"] for game in played):
         return None
-    total = 0
-    for game in played[:10]:
-        if game["status"] in ("won", "lost"):
-            moves = ok(api.get(f"/games/{game['id']}/review"))["moves"]
-            total += Fraction(10 * sum(move["grade"] == "best" for move in moves), len(moves))
-    return int(total)
+    decided = [game for game in played[:10] if game["status"] in ("won", "lost")]
+    return int(sum(10 * _accuracy(api, game["id"]) for game in decided))
+
+
+@cache  # A finished game's review never changes.
+def _accuracy(api, game_id):
+    moves = ok(api.get(f"/games/{game_id}/review"))["moves"]
+    return Fraction(sum(move["grade"] == "best" for move in moves), len(moves))
 
 
 class DailyRecount:

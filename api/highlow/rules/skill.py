@@ -35,10 +35,13 @@ def points(game: Game) -> Fraction | None:
 
 
 def skill(last_games: Iterable[Fraction]) -> int:
-    """The skill for the points of the last `GAMES_COUNTED` games. Missing games are worth 0."""
+    """The skill for these games' points. The caller passes at most the last `GAMES_COUNTED`."""
     return math.floor(sum(last_games))
 
 
 def skill_if_rated(last_games: Iterable[Fraction], *, any_game_ended: bool) -> int | None:
-    """A player has no skill at a difficulty until one of their games at it has ended."""
+    """A player has no skill at a difficulty until one of their games at it has ended.
+
+    That game may be older than `last_games`, so the caller says whether there is one.
+    """
     return skill(last_games) if any_game_ended else None

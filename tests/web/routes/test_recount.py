@@ -65,7 +65,7 @@ class Club(RuleBasedStateMachine):
             ok(api.move(game, "give-up", player))
         elif ending == "win" and game["status"] == "in_progress":
             result = api.play(game, [self.world.secret], player)
-            wins = best_first(api.walk("/games"), level)
+            wins = best_first(api.walk("/games", difficulty=level, limit=100), level)
             own = [win for win in wins if player and win["player"] == result["game"]["player"]]
             assert result["server_best"] == (wins[0]["id"] == game["id"])
             assert result["personal_best"] == bool(own and own[0]["id"] == game["id"])

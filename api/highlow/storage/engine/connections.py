@@ -12,7 +12,12 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
 
 from highlow.errors import StorageUnavailable
-from highlow.storage.engine.formats import require_known_format
+from highlow.storage.engine.formats import (
+    POSTGRES_FORMAT_CHECK,
+    UNKNOWN_FORMAT_SQLSTATE,
+    UnknownFormat,
+    check_sqlite_format,
+)
 from highlow.storage.engine.locks import Lock
 from highlow.storage.engine.urls import sqlite_path
 from highlow.storage.engine.wal import MAX_WAL_BYTES, empty_wal
@@ -87,12 +92,12 @@ def open_engine(
     }
     create = _sqlite if sqlite_path(url) else _postgres
     engine, begin = create(url, timeouts, writes, options)
-    if checks_format and not sqlite_path(url):  # On SQLite, a writer has locked the whole file.
-        begin += f"; {_KEEP_MIGRATIONS_OUT}"
+    if checks_format and not sqlite_path(url):
+        begin += f"; {_KEEP_MIGRATIONS_OUT}; {POSTGRES_FORMAT_CHECK}"
     # Neither driver sends the BEGIN that we need, so we follow SQLAlchemy's recipe for our own.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
-    if checks_format:
-        event.listen(engine, "begin", require_known_format)
+    if checks_format and sqlite_path(url):  # BEGIN IMMEDIATE already keeps a migration out.
+        event.listen(engine, "begin", check_sqlite_format)
     event.listen(engine, "handle_error", _translate_error)
     return engine
 
@@ -175,6 +180,8 @@ def _translate_error(context: ExceptionContext) -> None:
         context.is_disconnect = True
     if context.is_disconnect:
         raise ConnectionLost(cause)
+    if sqlstate == UNKNOWN_FORMAT_SQLSTATE:
+        raise UnknownFormat(cause)
     if sqlstate == _POSTGRES_LOCK_TIMEOUT:
         raise TimedOut(cause)
     if isinstance(error, sqlite3.Error):
