@@ -7,6 +7,8 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
+from highlow.storage.engine.connections import transaction
+from highlow.storage.engine.urls import parse_url
 from tests.support.api import refused
 from tests.support.backstage import execute
 from tests.support.postgres import new_database
@@ -73,6 +75,21 @@ def test_no_other_setting_of_the_database_changes_an_answer(postgres_url, serve,
     assert (row["player"]["name"], row["finished_at"]) == ("李\\雷", "2026-03-04T12:00:00.000000Z")
     assert execute(postgres_url, "SHOW synchronous_commit") == ["on"]
     assert execute(postgres_url, "SHOW statement_timeout") == ["1h"]  # A command's own.
+
+
+def test_a_read_starts_no_parallel_workers_even_where_the_database_favours_them(postgres_url):
+    name = make_url(postgres_url).database
+    costs = ("parallel_setup_cost", "parallel_tuple_cost", "min_parallel_table_scan_size")
+    administer(
+        postgres_url,
+        "CREATE TABLE numbers AS SELECT generate_series(1, 10000)",
+        *(f"ALTER DATABASE {name} SET {cost} = 0" for cost in costs),
+    )
+    explain = "EXPLAIN SELECT count(*) FROM numbers"
+    with psycopg.connect(postgres_url) as outsider:
+        assert "Parallel" in str(outsider.execute(explain).fetchall())
+    with transaction(parse_url(postgres_url), writes=False) as reader:
+        assert "Parallel" not in str(reader.exec_driver_sql(explain).all())
 
 
 @pytest.mark.parametrize("is_told", [True, False])

@@ -156,6 +156,9 @@ def _postgres(url: URL, timeouts: Timeouts, writes: bool, options: Any) -> tuple
         "idle_in_transaction_session_timeout": f"{timeouts.transaction}s",
         "DateStyle": "ISO",  # Psycopg can read no other style.
     }
+    if not writes:
+        # Starting parallel workers takes longer than counting a long tie on a board without them.
+        settings["max_parallel_workers_per_gather"] = "0"
     statements = [f"BEGIN ISOLATION LEVEL {level}"]
     statements += [f"SET LOCAL {name} = '{value}'" for name, value in settings.items()]
     statements.append(_TRANSACTION_TIMEOUT.format(timeouts.transaction))
