@@ -15,12 +15,14 @@ _FILE_LIMITS = (1 << 20, 10_240)  # Some versions of macOS allow only the second
 def listen(host: str, port: int) -> Iterator[list[socket.socket]]:
     host = host.strip("[]")
     with ExitStack() as stack:
-        listeners = [stack.enter_context(_bind(host, port))]
         if host == "::":
             # IPv4 gets its own socket. On a shared one, a proxy at 127.0.0.1 would appear as
             # ::ffff:127.0.0.1, and uvicorn would not trust its X-Forwarded-For.
-            listeners.append(stack.enter_context(_bind("0.0.0.0", listeners[0].getsockname()[1])))
-        yield listeners
+            ipv4 = stack.enter_context(_bind("0.0.0.0", port))
+            # With port 0, IPv4 chooses the port for both, because more of its ports are taken.
+            yield [stack.enter_context(_bind(host, ipv4.getsockname()[1])), ipv4]
+        else:
+            yield [stack.enter_context(_bind(host, port))]
 
 
 def address_of(listener: socket.socket) -> str:
