@@ -175,8 +175,8 @@ def test_a_fortnight_in_one_tab_on_a_phone(sam, context, sqlite_api, world, set_
     page, outcomes = visit(context, "/#daily"), {}
     page.set_viewport_size({"width": 360, "height": 640})
     for day in range(1, 15):
-        # At 1 a.m. yesterday is still open, so a request that the jump overtakes is not an error.
-        set_time(day, 1)
+        settle(page)  # A request for yesterday must not arrive after the clocks have jumped.
+        set_time(day, 8)
         page.goto("/#daily")
         page.reload() if day in (2, missed + 1, late + 1) else come_back(page)
         expect(page.locator("#daily-title")).to_have_text(f"Daily game, Dec {day}")

@@ -70,6 +70,7 @@ def test_a_request_that_never_arrived_is_never_sent_later(sam, context, page, sq
     guess(page, 50, "Too low")
     page.reload()
     expect(visit(context).locator("#who")).to_have_text("Sam")
+    settle(page)  # A request for today must not arrive after the clocks have jumped.
     world.wait(days=8)
     context.clock.set_fixed_time(world.now)
     erase_storage(page)
