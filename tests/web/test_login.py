@@ -155,7 +155,8 @@ def test_another_site_cannot_play_as_the_user(context, site, shared_api):
     script = """async (url) => {
         const options = {method: "POST", credentials: "include"};
         await fetch(url, {...options, mode: "no-cors"});
-        return fetch(url, {...options, headers: {Authorization: "Bearer x"}}).catch(() => "blocked");
+        const headers = {Authorization: "Bearer x"};
+        return fetch(url, {...options, headers}).catch(() => "blocked");
     }"""
     log_in(context, site, "Ann")
     page = context.new_page()

@@ -15,7 +15,7 @@ def halving_cost(count: int) -> int:
     # Halving finds one number with its first guess, two with its second, four with its third, and
     # so on. Charge every number the most guesses, and take off what the earlier finds save.
     most_guesses = count.bit_length()
-    saved = 2**most_guesses - 1 - most_guesses
+    saved: int = 2**most_guesses - 1 - most_guesses
     return count * most_guesses - saved
 
 

@@ -84,4 +84,7 @@ def _tidy(syntax: str) -> str:
 
 def _advice(example: object) -> str:
     shown = json.dumps(example)
-    return f"A body looks like {shown}, with double quotes. Check that your shell does not remove them."
+    return (
+        f"A body looks like {shown}, with double quotes."
+        " Check that your shell does not remove them."
+    )

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping
 from http import HTTPMethod, HTTPStatus
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, Self, get_args
 
 from fastapi import Request, Response
@@ -89,11 +90,9 @@ def problems(*kinds: type[RequestError]) -> dict[int | str, dict[str, Any]]:
 
 def only_problems(*kinds: type[RequestError]) -> dict[int | str, dict[str, Any]]:
     """A route's `responses`: these errors, and the 500 that any route can give."""
-    by_status = sorted([*kinds, errors.InternalError], key=lambda kind: kind.status)
-    return {
-        status: _document(list(group))
-        for status, group in groupby(by_status, lambda kind: kind.status)
-    }
+    status_of = attrgetter("status")
+    by_status = sorted([*kinds, errors.InternalError], key=status_of)
+    return {status: _document(list(group)) for status, group in groupby(by_status, status_of)}
 
 
 def _document(kinds: list[type[RequestError]]) -> dict[str, Any]:
