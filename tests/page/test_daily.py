@@ -175,11 +175,13 @@ def test_a_fortnight_in_one_tab_on_a_phone(sam, context, sqlite_api, world, set_
     page, outcomes = visit(context, "/#daily"), {}
     page.set_viewport_size({"width": 360, "height": 640})
     for day in range(1, 15):
-        settle(page)  # A request for yesterday must not arrive after the clocks have jumped.
-        set_time(day, 8)
+        # Yesterday closes at 2 a.m. here. A request for it may still be on its way, so the clocks
+        # stop at 1 a.m. until the page has moved on.
+        set_time(day, 1)
         page.goto("/#daily")
         page.reload() if day in (2, missed + 1, late + 1) else come_back(page)
         expect(page.locator("#daily-title")).to_have_text(f"Daily game, Dec {day}")
+        set_time(day, 8)
         expect(page.locator("#game")).to_be_hidden()
         expect(page.locator("#play-daily")).to_have_text(PLAY)
         expect(page.locator("#play-daily")).to_be_in_viewport()
