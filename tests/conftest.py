@@ -5,14 +5,14 @@ from contextlib import ExitStack, contextmanager, nullcontext
 
 import hypothesis
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from sqlalchemy import make_url
 
 from highlow import Settings, create_app
 from highlow.server.serve import serve_privately, tune_garbage_collector
 from highlow.storage.admin.schema import migrate
 from highlow.storage.engine.urls import parse_url
-from tests.support import postgres
+from tests.support import chromium, postgres
 from tests.support.api import ROOT, Api
 from tests.support.world import World
 
@@ -75,20 +75,15 @@ def node_folder(program, tmp_path_factory):
     """A folder with the packages of tests/clients/package.json installed."""
     folder = tmp_path_factory.mktemp("node")
     shutil.copy(ROOT / "tests/clients/package.json", folder)
-    subprocess.run([program("npm"), "install", "--no-audit", "--no-fund"], cwd=folder, check=True)
+    command = [program("npm"), "install", "--prefer-offline", "--no-audit", "--no-fund"]
+    subprocess.run(command, cwd=folder, check=True)
     return folder
 
 
 @pytest.fixture(scope="module")
 def browser(program):
-    # The headless shell draws no windows, and so opens a page in a third of the time.
-    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    # Under this name a loopback server is plain HTTP, which localhost never counts as.
-    flags = ["--host-resolver-rules=MAP highlow.test 127.0.0.1", "--no-proxy-server"]
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=flags)
-        yield chromium
-        chromium.close()
+    with chromium.launched(program(*chromium.NAMES)) as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")

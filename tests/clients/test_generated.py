@@ -34,7 +34,8 @@ def test_a_typescript_client_plays_a_game(sqlite_api, node_folder, program):
     script = example("docs/clients.md", "ts", sqlite_api, "openapi-fetch")
     (node_folder / "play.mts").write_text(script + READ_EVERY_BOARD)
     quietly(tools / "openapi-typescript", DOCUMENT, "-o", "highlow.d.ts", cwd=node_folder)
-    quietly(tools / "tsc", "--strict", "--module", "nodenext", "play.mts", cwd=node_folder)
+    options = ["--strict", "--module", "nodenext", "--skipDefaultLibCheck"]
+    quietly(tools / "tsc", *options, "play.mts", cwd=node_folder)
     assert "Correct!" in quietly(program("node"), "play.mjs", cwd=node_folder)
 
 

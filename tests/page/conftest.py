@@ -3,6 +3,14 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.page.playing import visit
+from tests.support import chromium
+
+
+@pytest.fixture(scope="package")
+def browser(program):
+    """One browser for all of the page's tests, each of which gets a new context in it."""
+    with chromium.launched(program(*chromium.NAMES)) as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -8,8 +8,10 @@ import os
 import signal
 import sys
 
-_context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(
+from highlow.cli.main import main as highlow_main
+
+context = multiprocessing.get_context("forkserver")
+context.set_forkserver_preload(
     [
         "__main__",
         "highlow.cli.main",
@@ -25,8 +27,8 @@ _context.set_forkserver_preload(
 class Forked:
     """What the tests use of `subprocess.Popen`. `files` are the paths of the standard streams."""
 
-    def __init__(self, arguments, env, cwd, files):
-        self._process = _context.Process(target=_main, args=(arguments, env, cwd, files))
+    def __init__(self, arguments, env, cwd, files, main=highlow_main):
+        self._process = context.Process(target=_run, args=(main, arguments, env, cwd, files))
         self._process.start()
         self.pid, self.kill = self._process.pid, self._process.kill
         self.terminate = self._process.terminate
@@ -45,9 +47,7 @@ class Forked:
         return self.poll()
 
 
-def _main(arguments, env, cwd, files):
-    from highlow.cli.main import main
-
+def _run(main, arguments, env, cwd, files):
     multiprocessing.process._parent_process = None  # A real command has no supervisor.
     os.environ.clear()
     os.environ.update(env)

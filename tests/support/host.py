@@ -8,9 +8,8 @@ from fastapi import FastAPI
 
 from highlow import Settings, create_app
 
-COMMAND = [sys.executable, __file__]
 
-if __name__ == "__main__":
+def main():
     host = FastAPI()
     host.mount("/", create_app(Settings(database_url=sys.argv[-1])))
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -13,6 +13,7 @@ from threading import Barrier, Event
 
 import httpx
 
+from highlow.cli.main import main as highlow_main
 from tests.support.api import Api, bearer, middle
 from tests.support.forking import Forked
 
@@ -71,9 +72,12 @@ def at_once(calls):
 
 
 class Server:
-    """`highlow serve` on a free port. `api` waits until it answers."""
+    """`highlow serve` on a free port. `api` waits until it answers.
 
-    def __init__(self, database_url, *flags, env=None, command=None, cwd=None):
+    Another program can take Highlow's place: a `command` to start, or a function `main` to fork.
+    """
+
+    def __init__(self, database_url, *flags, env=None, command=None, main=highlow_main, cwd=None):
         arguments = ["serve", "--port", "0", "--database-url", database_url, *flags]
         env = os.environ | NO_LIMITS | (env or {})
         self._output, self._last_log, self._api = NamedTemporaryFile("a"), "", None  # noqa: SIM115
@@ -82,7 +86,8 @@ class Server:
             command = [*(command or HIGHLOW), *arguments]
             self.process = subprocess.Popen(command, env=env, cwd=cwd, **streams)
         else:
-            self.process = Forked(arguments, env, cwd, [os.devnull, *[self._output.name] * 2])
+            files = [os.devnull, self._output.name, self._output.name]
+            self.process = Forked(arguments, env, cwd, files, main)
 
     @property
     def log(self):

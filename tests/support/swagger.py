@@ -14,6 +14,20 @@ _SHOWN = """([block, earlier]) => {
     };
 }"""
 
+_NO_ANIMATIONS = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(`*, ::before, ::after {
+        transition: none !important;
+        animation: none !important;
+    }`);
+    document.adoptedStyleSheets = [sheet];
+}"""
+
+
+def stop_animations(context):
+    """Swagger animates most changes, and a browser with no GPU works hard for each frame."""
+    context.add_init_script(_NO_ANIMATIONS)
+
 
 def show_only(context, *operation_ids):
     """Make Swagger quick: list only these operations, or all, and document none of their responses.
@@ -38,6 +52,7 @@ def show_only(context, *operation_ids):
         route.fulfill(json=document)
 
     context.route("**/openapi.json", shorten)
+    stop_animations(context)
 
 
 def operation(page, operation_id):
@@ -57,7 +72,7 @@ def press_execute(block, body=None):
 def shown_response(block, earlier=None):
     """Wait for a response, and return its status and body. A network failure has neither."""
     arguments = [block.element_handle(), earlier]
-    shown = block.page.wait_for_function(_SHOWN, arg=arguments).json_value()
+    shown = block.page.wait_for_function(_SHOWN, arg=arguments, polling=10).json_value()
     return shown["status"], json.loads(shown["body"] or "null")
 
 

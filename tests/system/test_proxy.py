@@ -21,7 +21,7 @@ from tests.page.playing import (
 from tests.support.docs import code_blocks
 from tests.support.postgres import free_port
 from tests.support.processes import Server, is_listening, wait_for
-from tests.support.swagger import take_first_steps
+from tests.support.swagger import stop_animations, take_first_steps
 
 NGINX = """
 daemon off;
@@ -112,6 +112,7 @@ def test_location_and_the_page_keep_the_prefix(proxied, browser):
 
 def test_swagger_leads_to_the_skill_board_under_the_prefix(proxied, browser):
     with browser.new_page() as page:
+        stop_animations(page)
         page.goto(proxied[1])
         page.get_by_role("link", name="API docs").click()
         take_first_steps(page)

@@ -1,18 +1,19 @@
 """Requests at once: to one process on SQLite, and split between two on PostgreSQL."""
 
-import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import cycle
-from subprocess import PIPE, Popen
 
 import pytest
 
 from highlow.services import upkeep
+from highlow.storage.admin.schema import migrate, require_existing
 from highlow.storage.engine.locks import Lock, take_lock
 from highlow.storage.engine.urls import parse_url
+from tests.support import forking
 from tests.support.api import bearer, ok, pick, refused
 from tests.support.backstage import execute, secret_of, transaction, wipe
 from tests.support.processes import Server, at_once
@@ -243,28 +244,15 @@ def test_servers_that_start_together_on_an_empty_database_all_come_up(postgres_u
         assert [server.api.read(game)["id"] for server in servers] == [game["id"]] * 4
 
 
-MIGRATE_ON_CUE = """
-import sys
-from highlow.storage.admin.schema import migrate
-from highlow.storage.engine.urls import parse_url
-print("ready", flush=True)
-for url in sys.stdin:
-    migrate(parse_url(url.strip()))
-    print("migrated", flush=True)
-"""
+def migrate_on_cue(barrier, url):
+    barrier.wait()  # Start-up times would spread the processes out.
+    migrate(parse_url(url))
 
 
 def test_migrations_at_the_very_same_moment_all_succeed(new_database):
-    # Start-up times spread servers out, so these processes are loaded first and wait for a cue.
-    command = [sys.executable, "-c", MIGRATE_ON_CUE]
-    with ExitStack() as stack:
-        waiting = [
-            stack.enter_context(Popen(command, stdin=PIPE, stdout=PIPE, text=True))
-            for _ in range(4)
-        ]
-        assert [each.stdout.readline() for each in waiting] == ["ready\n"] * 4
+    with forking.context.Manager() as manager, ProcessPoolExecutor(4, forking.context) as pool:
+        barrier = manager.Barrier(4, timeout=60)
         for _ in range(5):
             with new_database() as url:
-                for each in waiting:
-                    print(url, file=each.stdin, flush=True)
-                assert [each.stdout.readline() for each in waiting] == ["migrated\n"] * 4
+                list(pool.map(migrate_on_cue, [barrier] * 4, [url] * 4))
+                require_existing(parse_url(url), current=True)

@@ -136,9 +136,9 @@ def test_hosts_overlap_and_stop_with_nothing_lost_and_the_wal_in_its_limit(
             answered.update(crowd.games)
 
     wal, sizes, answered = file.with_name("highlow.db-wal"), [], {}
-    with Server(sqlite_url, command=host.COMMAND) as old:
+    with Server(sqlite_url, main=host.main) as old:
         sam = old.api.sign_up()
-        with Server(sqlite_url, command=host.COMMAND) as new:
+        with Server(sqlite_url, main=host.main) as new:
             play(new)  # The old one is still there, but has no traffic.
             leaving, staying = (new, old) if leaver else (old, new)
             play(old, new, then=getattr(leaving.process, stop))

@@ -62,7 +62,7 @@ def test_a_server_that_is_stopped_at_once_leaves_every_game_in_the_file(sqlite_u
 
 
 def test_a_quiet_file_is_whole_however_its_host_ends(sqlite_url, file):
-    with Server(sqlite_url, command=host.COMMAND) as server:
+    with Server(sqlite_url, main=host.main) as server:
         ids = set()
         for _ in range(2):
             ids |= {server.api.start()["id"] for _ in range(10)}

@@ -10,6 +10,7 @@ from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
+    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -22,7 +23,6 @@ from tests.support.recount import best_first, finish, is_played, skill_from, sta
 
 LEVELS = ("easy", "hard")
 PERIODS = {
-    "all": lambda time: None,
     "week": lambda time: time.isocalendar()[:2],
     "day": lambda time: time.date(),
 }
@@ -30,13 +30,16 @@ PERIODS = {
 STARTS = [datetime(*day, 23, tzinfo=UTC) for day in ((2026, 3, 8), (2026, 12, 31), (2024, 12, 29))]
 SEATS = st.integers(0, 3)
 
+# The same moves are played from each start, so what no date affects is compared for only one.
+for_one_start = precondition(lambda club: club.start == STARTS[0])
+
 
 class Club(RuleBasedStateMachine):
     def __init__(self, api, world, database_url, start):
         super().__init__()
         self.api, self.world, self.database_url = api, world, database_url
         self.skills = {}  # (skill, since) by player and level, as last worked out.
-        world.now = start
+        world.now = self.start = start
         wipe(database_url)
         self.players = [None, *(api.sign_up() for _ in range(3))]
 
@@ -131,6 +134,7 @@ class Club(RuleBasedStateMachine):
             elif skill != self.skills.get(key, [None])[0]:
                 self.skills[key] = (skill, self.world.now)
 
+    @for_one_start
     @invariant()
     def skill_boards_equal_a_recount(self):
         for level in LEVELS:
@@ -150,21 +154,34 @@ class Club(RuleBasedStateMachine):
             mine = [row for row in rows if row["player"]["id"] == self.players[1]["id"]]
             assert pick(board, "total me") == (len(rows), mine[0] if mine else None)
 
+    @for_one_start
     @invariant()
-    def records_and_boards_equal_a_recount(self):
-        games, records, caller = self.api.walk("/games"), self.api.records(), self.players[1]
+    def records_and_all_time_boards_equal_a_recount(self):
+        games, records = self.api.walk("/games"), self.api.records()
         for level in LEVELS:
             wins = best_first(games, level)
             assert game_id(records[level]) == (wins[0]["id"] if wins else None)
+            self.assert_board_shows(wins, level, "all")
+
+    @invariant()
+    def boards_of_the_day_and_the_week_equal_a_recount(self):
+        games = self.api.walk("/games", limit=100)
+        for level in LEVELS:
+            wins = best_first(games, level)
             for period, name in PERIODS.items():
                 recent = [win for win in wins if name(finish(win)) == name(self.world.now)]
-                board = self.api.board(caller, level, period=period)
-                rows = board["items"]
-                assert [pick(row, "rank game_id") for row in rows] == standings(recent)
-                assert board["total"] == len(rows)
-                mine = [row for row in rows if row["player"]["id"] == caller["id"]]
-                assert board["me"] == (mine[0] if mine else None)
+                self.assert_board_shows(recent, level, period)
 
+    def assert_board_shows(self, wins, level, period):
+        caller = self.players[1]
+        board = self.api.board(caller, level, period=period)
+        rows = board["items"]
+        assert [pick(row, "rank game_id") for row in rows] == standings(wins)
+        assert board["total"] == len(rows)
+        mine = [row for row in rows if row["player"]["id"] == caller["id"]]
+        assert board["me"] == (mine[0] if mine else None)
+
+    @for_one_start
     @invariant()
     def statistics_equal_a_recount(self):
         for player in self.players[1:]:
