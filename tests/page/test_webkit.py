@@ -14,6 +14,11 @@ from tests.support.processes import wait_for
 # Selenium's own WebKit driver calls Selenium in a way that it has deprecated.
 pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning")
 
+AFTER_PANELS = """const done = arguments[0];
+    import(`${location.origin}/static/actions/panels.js`)
+        .then((panels) => panels.panelsLoaded)
+        .then(() => done())"""
+
 
 @pytest.fixture
 def webkit(program, tmp_path):
@@ -37,6 +42,12 @@ def test_the_daily_game_sharing_dialogs_and_erased_storage(webkit, sqlite_api, w
         wait_for(lambda: webkit.execute_script(script, selector, text))
         return webkit.find_element(By.CSS_SELECTOR, selector)
 
+    def click(selector, text=""):
+        """A panel that arrives late would move the target from under the pointer."""
+        target = find(selector, text)
+        webkit.execute_async_script(AFTER_PANELS)
+        target.click()
+
     def erase_storage_and_return():
         webkit.execute_script("localStorage.clear()")
         webkit.get(sqlite_api.url)
@@ -54,26 +65,26 @@ def test_the_daily_game_sharing_dialogs_and_erased_storage(webkit, sqlite_api, w
     find("#name").send_keys("Zoë", Keys.ENTER)
     find("#who", "Zoë")
     find("#daily-setup", f"{daily['min']} to {daily['max']},")
-    find("#play-daily").click()
+    click("#play-daily")
     for number, message in (
         ((daily["min"] + daily["max"]) // 2, "Too high"),
         (daily["min"], "Correct"),
     ):
         find("#guess").send_keys(str(number), Keys.ENTER)
         find("#message", message)
-    find("#share button").click()
+    click("#share button")
     find("#share-note", "Copied.")
 
     webkit.refresh()
     find("#headline", f"Found it: {daily['min']}")
     find("#calendar .won", "won")
-    find("#account summary").click()
+    click("#account summary")
     find("#new-name").send_keys(Keys.END)
     ActionChains(webkit).key_down(Keys.CONTROL).send_keys("v").key_up(Keys.CONTROL).perform()
     wait_for(lambda: f"Highlow {daily['day']} 2/" in find("#new-name").get_property("value"))
     find("[value=token]").send_keys(Keys.ENTER)
     find("#dialog-copy", "hl_")
-    find("#dismiss", "Close").click()
+    click("#dismiss", "Close")
     wait_for(lambda: not webkit.find_element(By.ID, "dialog").is_displayed())
 
     erase_storage_and_return()

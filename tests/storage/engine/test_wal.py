@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from datetime import timedelta
 from types import SimpleNamespace
-from unittest.mock import Mock
 
 import pytest
 
@@ -167,10 +166,15 @@ def test_no_checkpoint_copies_while_another_process_may_commit(file, keeper):
 
 
 def test_checkpoints_go_on_after_a_bug(sqlite_api, file, monkeypatch, caplog):
+    def fail(checkpointer):
+        looked_at.append(checkpointer.wal)  # Other tests' apps may be running in this process too.
+        raise ZeroDivisionError
+
+    looked_at = []
     with monkeypatch.context() as patch:
-        patch.setattr(wal.Checkpointer, "look", Mock(side_effect=ZeroDivisionError))
+        patch.setattr(wal.Checkpointer, "look", fail)
         sqlite_api.start()
-        wait_for(lambda: wal.Checkpointer.look.call_count > 2)
+        wait_for(lambda: looked_at.count(file.with_name("highlow.db-wal")) > 2)
     sqlite_api.start()
     wait_for(lambda: wal_size(file) == 0)
     assert "ZeroDivisionError" in caplog.text
