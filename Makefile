@@ -10,9 +10,9 @@ REDOCLY := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true npx --yes @
 run: .venv/.run
 	$(BIN)/highlow serve
 
-# Many tests wait for a timeout or another process, so four workers pay off even on two cores.
+# Many tests wait for a timeout or another process, so a third worker pays off even on two cores.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 quick: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not postgres" tests/rules tests/services tests/web/routes \

@@ -28,33 +28,31 @@ def expected():
     return ["ERR_FAILED", "503", "429", "401"]
 
 
-@pytest.mark.parametrize(
-    ("path", "buttons"),
-    [
-        ("guesses", ["Guess"]),
-        ("hints", ["Hint"]),
-        ("give-up", ["Give up", "Give up"]),
-        ("me", ["Rename"]),
-        ("me", ["Remove account", "Remove for good"]),
-    ],
-)
-def test_try_again_repeats_no_action_and_keeps_what_was_typed(sam, page, path, buttons):
+def test_try_again_repeats_no_action_and_keeps_what_was_typed(sam, page):
     start(page, "Easy")
     open_account(page)
     page.get_by_label("Your name").fill("Kim")
     page.get_by_label("Your guess").fill("50")
     problem = {"code": "storage_unavailable", "detail": "Not now.", "errors": []}
-    page.route(f"**/{path}", lambda route: route.fulfill(status=503, json=problem), times=1)
-    press(page, *buttons)
-    expect(page.get_by_role("alert")).to_have_text(f"Not now. {PERHAPS_DONE}")
     methods = set()
     page.on("request", lambda request: methods.add(request.method))
-    press(page, "Try again")
-    assert methods == {"GET"}
-    expect(page.get_by_role("alert")).to_have_text(f"Not now. {NOT_DONE}")
-    expect(button(page, "Try again")).to_be_hidden()
-    expect(page.get_by_label("Your name")).to_have_value("Kim")
-    expect(page.get_by_label("Your guess")).to_have_value("50")
+    for path, buttons in (
+        ("guesses", ["Guess"]),
+        ("hints", ["Hint"]),
+        ("give-up", ["Give up", "Give up"]),
+        ("me", ["Rename"]),
+        ("me", ["Remove account", "Remove for good"]),
+    ):
+        page.route(f"**/{path}", lambda route: route.fulfill(status=503, json=problem), times=1)
+        press(page, *buttons)
+        expect(page.get_by_role("alert")).to_have_text(f"Not now. {PERHAPS_DONE}")
+        methods.clear()
+        press(page, "Try again")
+        assert methods == {"GET"}, buttons
+        expect(page.get_by_role("alert")).to_have_text(f"Not now. {NOT_DONE}")
+        expect(button(page, "Try again")).to_be_hidden()
+        expect(page.get_by_label("Your name")).to_have_value("Kim")
+        expect(page.get_by_label("Your guess")).to_have_value("50")
 
 
 @pytest.mark.parametrize("load", [come_back, lambda page: press(page, "Try again")])

@@ -1,5 +1,7 @@
 """What holds on every screen, and wherever the page is served."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -122,21 +124,20 @@ def test_axe_finds_no_fault_and_nothing_overflows(
         assert page.evaluate(STICKING_OUT) == [], screen
 
 
-@pytest.mark.parametrize(
-    ("width", "largest"), [(320, 100), (320, 10**9), (500, 100), (850, 100), (1200, 10**9)]
-)
-def test_the_guess_row_stays_where_it_is(page, sqlite_api, expected, width, largest):
+def test_the_guess_row_stays_where_it_is(page, sqlite_api, expected):
     expected.append("422")
-    page.set_viewport_size({"width": width, "height": 800})
-    page.goto(f"/#game={sqlite_api.start(min=-largest, max=largest)['id']}")
     box = page.get_by_label("Your guess")
-    expect(box).to_be_focused()
-    place = box.bounding_box()
-    for text, message in ((largest, "high"), (largest, "free"), ("x", "whole"), (69, "low")):
-        guess(page, text, message)
-        assert box.bounding_box() == place, text
-    guess(page, 71, "high")
-    assert box.bounding_box() == place
+    for width, largest in ((320, 100), (320, 10**9), (500, 100), (850, 100), (1200, 10**9)):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(f"/#game={sqlite_api.start(min=-largest, max=largest)['id']}")
+        expect(page.locator("#attempts")).to_have_text(re.compile(r"^0\b"))
+        expect(box).to_be_focused()
+        place = box.bounding_box()
+        for text, message in ((largest, "high"), (largest, "free"), ("x", "whole"), (69, "low")):
+            guess(page, text, message)
+            assert box.bounding_box() == place, (width, largest, text)
+        guess(page, 71, "high")
+        assert box.bounding_box() == place, (width, largest)
 
 
 def test_a_narrow_screen_shows_the_banner_and_the_whole_token(sam, page, expected):
