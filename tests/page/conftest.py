@@ -28,7 +28,11 @@ def zone():
 def context(browser, sqlite_api, world, zone, expected):
     world.now = datetime.now(UTC)  # The server refuses a daily game for a date that is far off.
     errors = []
-    with browser.new_context(base_url=sqlite_api.url, timezone_id=zone) as context:
+    with browser.new_context(
+        base_url=sqlite_api.url,
+        timezone_id=zone,
+        reduced_motion="reduce",  # A browser with no GPU works hard for each animated frame.
+    ) as context:
         # The page's policy allows no other host, so a request to one is among these errors too.
         context.on("console", lambda line: line.type == "error" and errors.append(line.text))
         context.on("weberror", lambda error: errors.append(error.error.message))

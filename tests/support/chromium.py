@@ -12,6 +12,8 @@ FLAGS = [
     "--no-proxy-server",
     # A page closes before optimized code has paid for its compilation, or garbage has piled up.
     "--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32",
+    # With no separate network process, each of a page's many requests takes fewer messages.
+    "--enable-features=NetworkServiceInProcess2",
 ]
 
 
