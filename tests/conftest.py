@@ -1,7 +1,7 @@
 import os
 import shutil
 import subprocess
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 
 import hypothesis
 import pytest
@@ -35,6 +35,11 @@ for name in list(os.environ):
 
 # The tests start hundreds of interpreters, which would otherwise compile the same code each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# Clients, servers and browsers wake one another all the time. Under batch scheduling, which child
+# processes inherit, a woken thread waits its turn, and that halves the context switches.
+with suppress(AttributeError, OSError):  # Only Linux has it, and some sandboxes refuse it.
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def pytest_collection_finish():
