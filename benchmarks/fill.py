@@ -60,7 +60,7 @@ def fill(database_url: str, games: int, players: int) -> None:
             del row["points"], row["day"]
             yield row
 
-    with transaction(url, writes=True) as connection:
+    with transaction(url, writes=True, checks_format=False) as connection:
         command.upgrade(alembic_config(connection), "0001")
         _insert(connection, tables.players, (_player_row(n, now) for n in range(players)))
         _insert(connection, tables.games, game_rows())

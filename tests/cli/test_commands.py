@@ -1,5 +1,7 @@
+import re
 import signal
 import socket
+from pathlib import Path
 
 import pytest
 from sqlalchemy import inspect
@@ -120,11 +122,12 @@ def test_a_file_with_no_games_is_not_backed_up(sqlite_url, tmp_path, content):
     assert [file.name for file in tmp_path.iterdir()] == ["highlow.db"]
 
 
-def test_migrate_creates_a_database_and_refuses_a_newer_one(database_url):
-    assert (
-        "is up to date.\nThat database is new."
-        in run("migrate", "--database-url", database_url).stdout
-    )
+def test_migrate_says_what_it_did_and_refuses_a_newer_database(database_url):
+    if "sqlite" in database_url:
+        Path(database_url.removeprefix("sqlite:///")).touch()
+    created, again = (run("migrate", "--database-url", database_url).stdout for _ in range(2))
+    assert re.match(r"Created \S+\.\nThat database is new\.", created)
+    assert again.endswith(" is up to date, so nothing was changed.\n")
     execute(database_url, "UPDATE alembic_version SET version_num = '9999'")
     assert "newer release" in one_line_failure(on(database_url, "migrate"))
     assert execute(database_url, "SELECT version_num FROM alembic_version") == ["9999"]
@@ -151,6 +154,11 @@ def test_a_backup_taken_under_load_opens_and_serves(sqlite_url, tmp_path):
         assert [restored.api.read(game) for game in won] == won
         assert_easy_scores_add_up(restored.api)
         restored.api.halve(restored.api.start())
+
+
+def test_a_backup_of_a_stray_database_says_that_it_is_empty(tmp_path):
+    run("migrate", cwd=tmp_path)
+    assert run("backup", "copy.db", cwd=tmp_path).stdout.startswith("Copied 0 games and 0 players")
 
 
 def test_backup_sends_postgresql_to_pg_dump(tmp_path):

@@ -16,7 +16,7 @@ from highlow.storage.engine.urls import parse_url
 from tests.promises.test_formats import FORMATS, TOKEN, WON, store_format
 from tests.support.api import bearer, ok
 from tests.support.killing import restore_until_step
-from tests.support.processes import on, one_line_failure
+from tests.support.processes import on, one_line_failure, run
 
 OLD, NEW = ["Old"], ["Straße"]
 
@@ -83,16 +83,18 @@ def test_a_backup_of_every_format_is_restored_and_served(file, tmp_path, serve, 
 def test_a_crashed_database_is_kept_and_can_itself_be_restored(samples, backup, tmp_path, journal):
     file = shutil.copytree(samples / journal, tmp_path / "data") / "highlow.db"
     kept = Path(f"{file}.before-restore-1/highlow.db")
+    file.chmod(0o640)
     assert on(url_of(file), "restore", backup).stdout == (
-        f"Restored {file} from {backup}.\n"
+        f"Restored 4 games and 1 player from {backup} to {file}.\n"
         f"The old database is kept in:\n  {kept}\n  {kept}-{journal}\n"
     )
     assert backup.read_bytes() == (samples / "backup.db").read_bytes()
-    assert {stat.S_IMODE(path.stat().st_mode) for path in (file, *kept.parent.iterdir())} == {0o600}
+    modes = [stat.S_IMODE(path.stat().st_mode) for path in (file, *kept.parent.iterdir())]
+    assert modes == [0o640, 0o600, 0o600]
     assert names_in(file) == NEW
 
     before = contents(kept.parent)
-    (kept_next,) = restore(parse_url(url_of(file)), kept)
+    (kept_next,) = restore(parse_url(url_of(file)), kept).kept_files
     assert (names_in(file), names_in(kept_next)) == (OLD, NEW)
     assert contents(kept.parent) == before
 
@@ -114,14 +116,16 @@ def test_a_damaged_database_is_replaced_and_kept_byte_for_byte(file, backup, dam
         file.write_bytes(DAMAGE[damage](file.read_bytes()))
     old = {path.name: data for path, data in contents(file.parent).items()}
     del old["highlow.db-shm"]  # It is only an index of the WAL.
-    kept = restore(parse_url(url_of(file)), backup)
+    kept = restore(parse_url(url_of(file)), backup).kept_files
     assert {path.name: path.read_bytes() for path in kept} == old
     assert names_in(file) == NEW
 
 
 def test_with_no_database_nothing_is_kept(backup, tmp_path):
     file = tmp_path / "highlow.db"
-    assert on(url_of(file), "restore", backup).stdout == f"Restored {file} from {backup}.\n"
+    assert on(url_of(file), "restore", backup).stdout.startswith(
+        f"Restored 4 games and 1 player from {backup} to {file}.\nThere was no database there."
+    )
     assert {path.name for path in tmp_path.glob("highlow*")} == {
         file.name,
         f"{file.name}.apps.lock",
@@ -131,7 +135,7 @@ def test_with_no_database_nothing_is_kept(backup, tmp_path):
 
 def test_a_symbolic_link_stays_and_its_file_is_replaced(file, backup, tmp_path):
     (link := tmp_path / "link.db").symlink_to(file)
-    kept, _wal = restore(parse_url(url_of(link)), backup)
+    kept, _wal = restore(parse_url(url_of(link)), backup).kept_files
     assert (link.readlink(), names_in(file), names_in(kept)) == (file, NEW, OLD)
 
 
@@ -168,6 +172,71 @@ def test_a_bad_backup_is_named_and_changes_nothing(file, backup, tmp_path):
             restore(parse_url(url_of(file)), bad)
         assert str(error.value).startswith(f"{bad} ")
         assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "CREATE TABLE orders (id int)",
+        "PRAGMA journal_mode = WAL; CREATE TABLE players (id int); CREATE TABLE games (id int)",
+        "CREATE TABLE alembic_version AS SELECT '0004' AS version_num",
+    ],
+    ids=["plain", "all in its WAL", "with Alembic"],
+)
+def test_another_programs_database_is_not_replaced(backup, tmp_path, sql):
+    (running := tmp_path / "running").mkdir()
+    with closing(sqlite3.connect(running / "shop.db")) as database:
+        database.executescript(sql)
+        url = url_of(shutil.copytree(running, tmp_path / "crashed") / "shop.db")
+    before, unnamed = contents(tmp_path), {"env": {"DATABASE_URL": url}}
+    line = one_line_failure(run("restore", backup, **unnamed))
+    assert "another program" in one_line_failure(on(url, "restore", backup))
+    assert contents(tmp_path) == before
+    assert line == one_line_failure(run("migrate", **unnamed))
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "CREATE TABLE orders (id int)",
+        "DROP TABLE games",
+        "DROP TABLE alembic_version",
+        "UPDATE alembic_version SET version_num = '9999'",
+    ],
+)
+def test_highlows_database_is_replaced_though_shared_broken_or_newer(file, backup, sql):
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(sql)
+    assert run("restore", backup, env={"DATABASE_URL": url_of(file)}).returncode == 0
+    assert names_in(file) == NEW
+
+
+def test_the_latest_kept_folder_has_the_highest_number(file, backup):
+    def kept_folder():
+        return restore(parse_url(url_of(file)), backup).kept_files[0].parent
+
+    first, _second = kept_folder(), kept_folder()
+    first.rename(f"{first}-keep")
+    assert kept_folder().name == "highlow.db.before-restore-3"
+
+
+@pytest.mark.parametrize("code", [sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE])
+def test_a_disk_error_is_not_taken_for_damage(file, backup, monkeypatch, code):
+    """SQLite could not move the WAL into the file, so deleting the WAL would lose its commits."""
+
+    def connect(path, *arguments, **options):
+        if path == file:
+            error = sqlite3.OperationalError("the disk failed")
+            error.sqlite_errorcode = code
+            raise error
+        return real_connect(path, *arguments, **options)
+
+    real_connect = sqlite3.connect
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", connect)
+        with pytest.raises(CommandError, match="the disk failed"):
+            restore(parse_url(url_of(file)), backup)
+    assert names_in(file) == OLD
 
 
 def test_it_does_not_run_beside_a_server_or_another_program(file, backup, serve):

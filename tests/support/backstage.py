@@ -19,7 +19,7 @@ WAITING_FOR_A_LOCK = """SELECT 1 FROM pg_stat_activity
 
 
 def transaction(database_url):
-    return connections.transaction(parse_url(database_url), writes=True)
+    return connections.transaction(parse_url(database_url), writes=True, checks_format=False)
 
 
 def execute(database_url, sql, **values):

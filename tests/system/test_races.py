@@ -10,7 +10,8 @@ from itertools import cycle
 import pytest
 
 from highlow.services import upkeep
-from highlow.storage.admin.schema import migrate, require_existing
+from highlow.storage.admin.needs import Need, require
+from highlow.storage.admin.schema import Change, migrate
 from highlow.storage.engine.locks import Lock, take_lock
 from highlow.storage.engine.urls import parse_url
 from tests.support import forking
@@ -246,7 +247,7 @@ def test_servers_that_start_together_on_an_empty_database_all_come_up(postgres_u
 
 def migrate_on_cue(barrier, url):
     barrier.wait()  # Start-up times would spread the processes out.
-    migrate(parse_url(url))
+    return migrate(parse_url(url))
 
 
 def test_migrations_at_the_very_same_moment_all_succeed(new_database):
@@ -254,5 +255,6 @@ def test_migrations_at_the_very_same_moment_all_succeed(new_database):
         barrier = manager.Barrier(4, timeout=60)
         for _ in range(5):
             with new_database() as url:
-                list(pool.map(migrate_on_cue, [barrier] * 4, [url] * 4))
-                require_existing(parse_url(url), current=True)
+                changes = list(pool.map(migrate_on_cue, [barrier] * 4, [url] * 4))
+                assert (changes.count(Change.CREATED), changes.count(Change.NOTHING)) == (1, 3)
+                require(parse_url(url), Need.CURRENT_DATA)

@@ -124,16 +124,17 @@ def play(
 @app.command()
 def migrate(database_url: DatabaseUrl = None) -> None:
     """Create the database, or bring it up to date."""
-    from highlow.settings import read_settings
-    from highlow.storage.admin import presence, schema
+    from highlow.storage.admin.schema import NEW_DATABASE_NOTICE, Change, migrate
     from highlow.storage.engine.urls import describe
 
     url = _read_url(database_url)
-    database_is_new = presence.is_new(url)
-    schema.migrate(url, may_share=read_settings(database_url=database_url).names_database)
-    print(f"{describe(url)} is up to date.")
-    if database_is_new:
-        print(presence.NEW_DATABASE_NOTICE)
+    match migrate(url, may_share=_names_database(database_url)):
+        case Change.CREATED:
+            print(f"Created {describe(url)}.", NEW_DATABASE_NOTICE, sep="\n")
+        case Change.UPGRADED:
+            print(f"Upgraded {describe(url)}.")
+        case Change.NOTHING:
+            print(f"{describe(url)} is up to date, so nothing was changed.")
 
 
 @app.command()
@@ -146,13 +147,13 @@ def backup(
     from highlow.storage.engine.urls import describe
 
     url = _read_url(database_url)
-    back_up(url, file)
-    print(f"Copied {describe(url)} to {file}.")
+    counts = back_up(url, file)
+    print(f"Copied {_games_and_players(counts)} from {describe(url)} to {file}.")
 
 
 @app.command()
 def restore(
-    file: Annotated[Path, typer.Argument(help="The backup. It is only read.")],
+    file: Annotated[Path, typer.Argument(help="The backup. It is not changed.")],
     database_url: DatabaseUrl = None,
 ) -> None:
     """Replace a SQLite database with a backup.
@@ -163,10 +164,15 @@ def restore(
     from highlow.storage.engine.urls import describe
 
     url = _read_url(database_url)
-    kept_files = restore(url, file)
-    print(f"Restored {describe(url)} from {file}.")
+    counts, kept_files = restore(url, file, may_share=_names_database(database_url))
+    print(f"Restored {_games_and_players(counts)} from {file} to {describe(url)}.")
     if kept_files:
         print("The old database is kept in:", *kept_files, sep="\n  ")
+    else:
+        print(
+            "There was no database there. If you meant to replace one, check the current folder "
+            "and the database's URL (HIGHLOW_DATABASE_URL)."
+        )
 
 
 @app.command()
@@ -180,8 +186,7 @@ def copy(
 
     source, target = _read_url(database_url), parse_url(unwrap(target_url))
     counts = copy(source, target)
-    amounts = f"{count_of(counts['games'], 'game')} and {count_of(counts['players'], 'player')}"
-    print(f"Copied {amounts} from {describe(source)} to {describe(target)}.")
+    print(f"Copied {_games_and_players(counts)} from {describe(source)} to {describe(target)}.")
 
 
 @app.command()
@@ -226,20 +231,12 @@ def list_players(
     from highlow.cli import results
     from highlow.storage.admin import export
 
-    suffixes = [".csv"] if as_csv else list(results.FORMATS)
-    if output and output.suffix.lower() not in suffixes:
-        raise CommandError(f"--output takes a file whose name ends in {' or '.join(suffixes)}.")
+    if output:
+        results.check_suffix(output, only_csv=as_csv)
     with _existing_database(database_url) as url:
         rows = export.find_results(url, since)
     if output:
-        content = results.FORMATS[output.suffix.lower()](rows)
-        try:
-            with output.expanduser().open("xb") as file:  # An old export may hold added marks.
-                file.write(content)
-        except FileExistsError:
-            raise CommandError(f"{output} exists already. Choose a new name.") from None
-        except OSError as error:
-            raise CommandError(f"Cannot write {output}: {error.strerror}.") from None
+        results.write_file(output, rows)
         print(f"Wrote {count_of(len(rows), 'row')} to {output}.")
     elif as_csv:
         sys.stdout.buffer.write(results.as_csv(rows))
@@ -326,17 +323,27 @@ def _read_url(flag: str | None) -> "URL":
     return parse_url(read_settings(database_url=flag).database_url)
 
 
+def _names_database(flag: str | None) -> bool:
+    from highlow.settings import read_settings
+
+    return read_settings(database_url=flag).names_database
+
+
+def _games_and_players(counts: dict[str, int]) -> str:
+    return f"{count_of(counts['games'], 'game')} and {count_of(counts['players'], 'player')}"
+
+
 @contextmanager
 def _existing_database(flag: str | None) -> Iterator["URL"]:
     """Yield the URL of an up-to-date database, and turn its failures into one-line errors."""
-    from highlow.storage.admin import schema
+    from highlow.storage.admin.needs import Need, as_command_error, require
 
     # Python cannot see Ctrl-C while SQLite waits for a lock. Exiting at once is safe, because
     # the open transaction is rolled back.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     url = _read_url(flag)
-    schema.require_existing(url, current=True)
-    with schema.as_command_error(url):
+    require(url, Need.CURRENT_DATA)
+    with as_command_error(url):
         yield url
 
 

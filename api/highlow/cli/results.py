@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
+from highlow.errors import CommandError
 from highlow.rules.game import Game
 from highlow.storage.admin.export import Result
 
@@ -46,7 +48,25 @@ def as_workbook(results: list[Result]) -> bytes:
     return file.getvalue()
 
 
-FORMATS = {".csv": as_csv, ".xlsx": as_workbook}
+_FORMATS = {".csv": as_csv, ".xlsx": as_workbook}
+
+
+def check_suffix(file: Path, *, only_csv: bool) -> None:
+    suffixes = [".csv"] if only_csv else list(_FORMATS)
+    if file.suffix.lower() not in suffixes:
+        raise CommandError(f"--output takes a file whose name ends in {' or '.join(suffixes)}.")
+
+
+def write_file(file: Path, results: list[Result]) -> None:
+    """Write a new file, in the format that its suffix names."""
+    content = _FORMATS[file.suffix.lower()](results)
+    try:
+        with file.expanduser().open("xb") as writer:  # An old export may hold added marks.
+            writer.write(content)
+    except FileExistsError:
+        raise CommandError(f"{file} exists already. Choose a new name.") from None
+    except OSError as error:
+        raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
 
 
 def _cells(result: Result) -> list[str]:

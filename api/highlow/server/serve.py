@@ -24,8 +24,8 @@ from highlow.server.listening import address_of, listen, raise_file_limit
 from highlow.server.protocol import MAX_UNREAD_BYTES
 from highlow.server.stopping import SingleServer, Supervisor, ignore_hangup
 from highlow.settings import read_settings
-from highlow.storage.admin.presence import NEW_DATABASE_NOTICE, is_new
-from highlow.storage.admin.schema import prepare_to_serve
+from highlow.storage.admin.needs import Need
+from highlow.storage.admin.schema import NEW_DATABASE_NOTICE, Change, migrate
 from highlow.storage.engine.sqlite_file import Claim, claim
 from highlow.storage.engine.urls import describe, parse_url, sqlite_path
 from highlow.web.app import create_app
@@ -62,8 +62,7 @@ def serve(**flags: str | None) -> None:
         )
     raise_file_limit()
     with listen(settings.host, settings.port) as listeners, ExitStack() as stack:
-        database_is_new = is_new(url)
-        prepare_to_serve(url, may_share=settings.names_database)
+        change = migrate(url, Need.ROOM_FOR_NAMES, may_share=settings.names_database)
         if file:
             stack.callback(claim(file, Claim.SERVER).close)
         # Workers are new processes, which read their settings from the environment.
@@ -74,7 +73,7 @@ def serve(**flags: str | None) -> None:
             signal.signal(stop_signal, lambda *_: sys.exit(0))
         address = address_of(listeners[0])
         print(f"Play  {address}/\nDocs  {address}/docs\nData  {describe(url)}", flush=True)
-        if database_is_new:
+        if change is Change.CREATED:
             print(NEW_DATABASE_NOTICE, flush=True)
         config = uvicorn.Config(
             f"{__name__}:create_worker_app",

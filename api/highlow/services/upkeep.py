@@ -30,14 +30,14 @@ def list_games(url: URL, name: str | None, limit: int) -> Iterator[Game]:
 
 def rename_player(url: URL, name: str, new_name: str) -> tuple[Player, Player]:
     """The player, before and after."""
-    with transaction(url, writes=True, checks_format=True) as connection:
+    with transaction(url, writes=True) as connection:
         player = _lock_player(connection, _find_player(connection, name))
         return player, change_name(connection, player, new_name)
 
 
 def replace_token(url: URL, name: str) -> str:
     token = random_token()
-    with transaction(url, writes=True, checks_format=True) as connection:
+    with transaction(url, writes=True) as connection:
         player = _lock_player(connection, _find_player(connection, name))
         players.save_token(connection, player, hash_token(token))
     return token
@@ -57,7 +57,7 @@ def remove_player(url: URL, name: str, *, with_games: bool) -> Player:
 
 def remove_game(url: URL, game_id: str, clock: Clock = utc_now) -> None:
     """Delete a game, and make records, boards and skill what they would be without it."""
-    with transaction(url, writes=True, checks_format=True) as connection:
+    with transaction(url, writes=True) as connection:
         found = pruning.lock_with_players(connection, [game_id]) if could_be_id(game_id) else []
         if not found:
             raise CommandError(f"No game has the id {game_id!r}.")
@@ -98,7 +98,7 @@ def _chunks(ids: Sequence[str], size: int) -> Iterator[Sequence[str]]:
 def _step(url: URL) -> Iterator[Connection]:
     """A transaction, followed by a pause in which a server gets its turn."""
     started = time.monotonic()
-    with transaction(url, writes=True, checks_format=True) as connection:
+    with transaction(url, writes=True) as connection:
         yield connection
     # SQLite keeps no queue for its lock. A waiting server retries at growing intervals of up to
     # 0.1 s, so the pause must outlast one of those.

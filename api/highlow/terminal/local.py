@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from highlow.server.serve import serve_privately
 from highlow.settings import read_settings
-from highlow.storage.admin.presence import NEW_DATABASE_NOTICE, is_new
-from highlow.storage.admin.schema import prepare_to_serve
+from highlow.storage.admin.needs import Need
+from highlow.storage.admin.schema import NEW_DATABASE_NOTICE, Change, migrate
 from highlow.storage.engine.urls import describe, parse_url
 from highlow.terminal.console import say
 from highlow.web.app import create_app
@@ -27,11 +27,10 @@ def serve_locally() -> Iterator[tuple[str, str]]:
     settings = read_settings()
     database = parse_url(settings.database_url)
     place = describe(database)
-    database_is_new = is_new(database)
     # On the server's thread, a failed migration could not become the command's one-line error.
-    prepare_to_serve(database, may_share=settings.names_database)
+    change = migrate(database, Need.ROOM_FOR_NAMES, may_share=settings.names_database)
     say(f"Games are kept in {place}")
-    if database_is_new:
+    if change is Change.CREATED:
         say(NEW_DATABASE_NOTICE, colour="yellow", wrap=True)
     logging.basicConfig(level=logging.WARNING, handlers=[_OneLine()])
     with serve_privately(create_app(settings, migrate=False)) as address:

@@ -14,7 +14,8 @@ from highlow.errors import CommandError, StorageUnavailable
 from highlow.services.context import Clock, Context, SecretPicker
 from highlow.services.rate_limit import RateLimit
 from highlow.settings import Settings
-from highlow.storage.admin.schema import prepare_to_serve
+from highlow.storage.admin import schema
+from highlow.storage.admin.needs import Need
 from highlow.storage.engine import Database
 from highlow.storage.engine.connections import REQUEST_TIMEOUTS
 from highlow.storage.engine.urls import parse_url
@@ -28,7 +29,7 @@ def open_context(
 
     url = parse_url(settings.database_url)
     if migrate:
-        prepare_to_serve(url, may_share=settings.names_database)
+        schema.migrate(url, Need.ROOM_FOR_NAMES, may_share=settings.names_database)
     game_limit = RateLimit(settings.game_rate_limit, "new games", now)
     signup_limit = RateLimit(settings.signup_rate_limit, "sign-ups", now)
     database = Database(url, REQUEST_TIMEOUTS, settings.database_connections)

@@ -279,6 +279,7 @@ def give_the_database_a_transaction_timeout(postgres_url, limit):
 
 @pytest.mark.parametrize("writes", [False, True])
 def test_a_command_outlasts_the_databases_own_transaction_timeout(postgres_url, writes):
+    migrate(parse_url(postgres_url))
     give_the_database_a_transaction_timeout(postgres_url, "300ms")
     with connections.transaction(parse_url(postgres_url), writes=writes) as connection:
         assert connection.scalar(text("SELECT 1 FROM pg_sleep(0.4)")) == 1

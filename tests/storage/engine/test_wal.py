@@ -88,7 +88,7 @@ def keeper(sqlite_url, file):
 
     engine = open_engine(parse_url(sqlite_url), REQUEST_TIMEOUTS, writes=True)
     with closing(wal.Checkpointer(file, engine)) as checkpointer:
-        yield SimpleNamespace(write=write, look=checkpointer.look)
+        yield SimpleNamespace(write=write, look=checkpointer.look, checkpointer=checkpointer)
     engine.dispose()
 
 
@@ -163,6 +163,31 @@ def test_no_checkpoint_copies_while_another_process_may_commit(file, keeper):
             keeper.look()
         other.rollback()
     assert rows_in_a_copy_of(file) == 0
+
+
+def test_no_commit_starts_the_wal_over_while_it_is_being_emptied(file, keeper, monkeypatch):
+    """SQLite truncates without the write lock if another process has it, and could then corrupt."""
+
+    def starts_over(other):
+        """The WAL's header changes when it starts over. Another process reads it, for the locks."""
+        read_header = ["head", "-c", "32", file.with_name("highlow.db-wal")]
+        before = subprocess.check_output(read_header)
+        other.execute(FILL, (10,))
+        return subprocess.check_output(read_header) != before
+
+    def commit_then_checkpoint(mode, **options):
+        if mode == "TRUNCATE":
+            with connect(file) as other:
+                other.execute(FILL, (10,))  # After a full copy, this one may start over.
+                other.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                started_over.append(starts_over(other))
+        return checkpoint(mode, **options)
+
+    started_over, checkpoint = [], keeper.checkpointer._checkpoint
+    monkeypatch.setattr(keeper.checkpointer, "_checkpoint", commit_then_checkpoint)
+    keeper.write()
+    keeper.checkpointer.empty()
+    assert started_over == [False]
 
 
 def test_checkpoints_go_on_after_a_bug(sqlite_api, file, monkeypatch, caplog):

@@ -10,32 +10,44 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import URL
 
 from highlow.errors import CommandError
-from highlow.storage.admin import schema
+from highlow.storage.admin.needs import Need, require
+from highlow.storage.engine.ownership import PRIVATE
 from highlow.storage.engine.urls import sqlite_path
 
 
-def back_up(url: URL, target: Path) -> None:
+def back_up(url: URL, target: Path) -> dict[str, int]:
+    """Write the backup, and return how many games and players it has."""
     file = sqlite_path(url)
     if file is None:
         raise CommandError("This command is for SQLite. To back up PostgreSQL, use pg_dump.")
-    schema.require_existing(url, current=False)  # People back up before they migrate.
-    if target.exists():
-        raise CommandError(f"{target} exists already. Choose a new name.")
-    if not target.parent.is_dir():
-        raise CommandError(f"The folder {target.parent} does not exist. Create it first.")
+    require(url, Need.DATA)  # People back up before they migrate.
     try:
+        if target.exists():
+            raise CommandError(f"{target} exists already. Choose a new name.")
+        if not target.parent.is_dir():
+            raise CommandError(f"The folder {target.parent} does not exist. Create it first.")
         # The copy gets its name last, so that a file with that name is always complete.
         with TemporaryDirectory(dir=target.parent) as folder:
             draft = Path(folder, target.name)
-            draft.touch(mode=0o600)  # It holds the secrets of unfinished games.
+            draft.touch(mode=PRIVATE)
             with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(draft)) as copy:
                 source.backup(copy)  # One step copies one snapshot, and blocks no writer.
                 if damage := find_damage(copy):
                     raise sqlite3.DatabaseError(f"{file} is corrupt: {damage}")
+            counts = count_games_and_players(draft)
             draft.rename(target)
         sync_folder(target.parent)
     except (OSError, sqlite3.Error) as error:
         raise CommandError(f"No backup was written to {target}: {error}") from None
+    return counts
+
+
+def count_games_and_players(file: Path) -> dict[str, int]:
+    with closing(sqlite3.connect(file)) as database:
+        return {
+            table: database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+            for table in ("games", "players")
+        }
 
 
 def find_damage(database: sqlite3.Connection) -> str | None:

@@ -10,6 +10,7 @@ from sqlalchemy import table as table_named
 from highlow.errors import CommandError
 from highlow.progress import progress
 from highlow.storage.admin import schema
+from highlow.storage.admin.needs import Need, as_command_error, require
 from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.urls import describe, sqlite_path
 from highlow.storage.tables import metadata
@@ -19,20 +20,16 @@ _CHUNK_ROWS = 2000
 
 def copy(source_url: URL, target_url: URL) -> dict[str, int]:
     """Copy one snapshot in one transaction, and return the number of rows in each table."""
-    schema.require_existing(source_url, current=True)
+    require(source_url, Need.CURRENT_DATA)
+    require(target_url, Need.ROOM_FOR_NAMES, may_share=True)
     with (
-        schema.as_command_error(source_url),
+        as_command_error(source_url),
         transaction(source_url, writes=False) as source,
     ):
         counts = {
             table.name: source.execute(select(func.count()).select_from(table)).scalar_one()
             for table in metadata.sorted_tables
         }
-        if file := sqlite_path(target_url):
-            schema.create_privately(file)
-        else:
-            schema.require_unicode(target_url)
-        schema.read_format(target_url, may_share=True)  # It raises for another program's format.
         with (
             schema.changing_schema(target_url) as target,
             progress("Copying", sum(counts.values())) as advance,
@@ -52,7 +49,7 @@ def copy(source_url: URL, target_url: URL) -> dict[str, int]:
 
 
 def _read_chunks(url: URL, connection: Connection, source: Table) -> Iterator[list[dict[str, Any]]]:
-    with schema.as_command_error(url):
+    with as_command_error(url):
         rows = connection.execute(select(source).execution_options(yield_per=_CHUNK_ROWS))
         for chunk in rows.mappings().partitions():
             yield [dict(row) for row in chunk]

@@ -6,18 +6,22 @@ SQLite would otherwise apply the old WAL to the new file, and corrupt it.
 """
 
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from sqlalchemy import URL
+from sqlalchemy.exc import DBAPIError
 
-from highlow.errors import CommandError
-from highlow.storage.admin import schema
-from highlow.storage.admin.backup import find_damage, sync_folder
+from highlow.errors import CommandError, StorageUnavailable
+from highlow.storage.admin.backup import count_games_and_players, find_damage, sync_folder
+from highlow.storage.admin.needs import Need, require, require_access, require_contents
+from highlow.storage.engine.connections import transaction
+from highlow.storage.engine.ownership import PRIVATE, Ownership, hand_over, ownership_of
 from highlow.storage.engine.sqlite_file import Claim, claim
 from highlow.storage.engine.urls import sqlite_path
 
@@ -27,35 +31,58 @@ _JOURNAL_SUFFIXES = ("-wal", "-journal")
 _DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM)
 
 
-def restore(url: URL, backup: Path) -> list[Path]:
-    """Put the backup in the database's place, and return where the old files are kept."""
+class Restored(NamedTuple):
+    counts: dict[str, int]  # These are the games and the players that the backup has.
+    kept_files: list[Path]  # These are the old database's. With no database, there are none.
+
+
+def restore(url: URL, backup: Path, *, may_share: bool = False) -> Restored:
+    """Put the backup in the database's place, with that database's owner, group and mode."""
     file = sqlite_path(url)
     if file is None:
         raise CommandError("This command is for SQLite. To restore PostgreSQL, use pg_restore.")
+    require_access(file, Need.REPLACEABLE)
     try:
         file = file.resolve()  # A symbolic link stays, and the file behind it is replaced.
-        _check_paths(backup, file)
+        _check_backup_path(backup, file)
         # A rename is atomic only within one file system, so the draft is made beside the database.
         with TemporaryDirectory(prefix=f"{file.name}.restoring-", dir=file.parent) as workspace:
+            _require_replaceable(url, file, Path(workspace), may_share)
             draft = Path(workspace, "draft.db")
             _copy_with_journals(backup, draft)
             _prepare_draft(draft, backup)
+            counts, ownership = count_games_and_players(draft), ownership_of(file)
+            try:
+                hand_over(draft, ownership)
+            except PermissionError:
+                raise CommandError(
+                    f"{file} is another user's. Restore it as that user, or as root."
+                ) from None
             with closing(claim(file, Claim.UPGRADE)):
-                return _replace(file, draft)
+                return Restored(counts, _replace(file, draft, ownership))
     except (OSError, sqlite3.Error) as error:
         raise CommandError(f"Cannot restore {backup} to {file}: {error}") from None
 
 
-def _check_paths(backup: Path, file: Path) -> None:
+def _check_backup_path(backup: Path, file: Path) -> None:
     if not backup.exists():
         raise CommandError(f"{backup} does not exist.")
-    for path in (backup, file):
-        if path.is_dir():
-            raise CommandError(f"{path} is a folder, not a database file.")
+    if backup.is_dir():
+        raise CommandError(f"{backup} is a folder, not a database file.")
     if file.exists() and file.samefile(backup):
         raise CommandError(f"{backup} is the database itself. Name the backup to restore.")
-    if not file.parent.is_dir():
-        raise CommandError(f"The folder {file.parent} does not exist. Create it first.")
+
+
+def _require_replaceable(url: URL, file: Path, workspace: Path, may_share: bool) -> None:
+    """Look into a copy, since SQLite may discard a damaged database's journal as it opens it."""
+    with TemporaryDirectory(dir=workspace) as folder:
+        copy = Path(folder, file.name)
+        _copy_with_journals(file, copy)
+        try:
+            with transaction(_url_of(copy), writes=False) as connection:
+                require_contents(url, connection, Need.REPLACEABLE, may_share=may_share)
+        except (StorageUnavailable, DBAPIError, UnicodeDecodeError) as error:
+            _raise_if_disk_error(error.__cause__ or error)
 
 
 def _prepare_draft(draft: Path, backup: Path) -> None:
@@ -71,16 +98,13 @@ def _prepare_draft(draft: Path, backup: Path) -> None:
                 damage = "its end is missing"
             database.execute("PRAGMA journal_mode = WAL")
     except (sqlite3.Error, UnicodeDecodeError) as error:
-        if _error_code(error) in _DISK_ERRORS:
-            raise
+        _raise_if_disk_error(error)
         damage = str(error).partition("\n")[0]
     if damage:
         raise CommandError(f"{backup} is damaged, incomplete or not a SQLite database: {damage}.")
 
     try:
-        stored_format = schema.read_format(
-            URL.create("sqlite", database=str(draft)), may_share=True
-        )
+        stored_format = require(_url_of(draft), Need.ROOM, may_share=True)
     except CommandError:  # Its text would name the draft.
         raise CommandError(
             f"{backup} is from a newer release or another program. "
@@ -90,8 +114,8 @@ def _prepare_draft(draft: Path, backup: Path) -> None:
         raise CommandError(f"{backup} is not a Highlow database: it has none of Highlow's tables.")
 
 
-def _replace(file: Path, draft: Path) -> list[Path]:
-    kept = _keep_old_files(file, workspace=draft.parent)
+def _replace(file: Path, draft: Path, ownership: Ownership) -> list[Path]:
+    kept = _keep_old_files(file, ownership, workspace=draft.parent)
     try:
         _merge_journals(file)
     except CommandError:
@@ -105,7 +129,7 @@ def _replace(file: Path, draft: Path) -> list[Path]:
     return kept
 
 
-def _keep_old_files(file: Path, workspace: Path) -> list[Path]:
+def _keep_old_files(file: Path, ownership: Ownership, workspace: Path) -> list[Path]:
     """Copy the database and its journals, byte for byte, into a new folder beside it.
 
     This comes before SQLite opens them, since it may discard a damaged database's journal.
@@ -115,11 +139,22 @@ def _keep_old_files(file: Path, workspace: Path) -> list[Path]:
     _copy_with_journals(file, copies / file.name)
     if not any(copies.iterdir()):
         return []
+    for copy in copies.iterdir():
+        hand_over(copy, ownership._replace(mode=PRIVATE))
+    hand_over(copies, ownership._replace(mode=0o700))
     sync_folder(copies)
-    candidates = (Path(f"{file}.before-restore-{number}") for number in count(1))
-    folder = copies.rename(next(path for path in candidates if not path.exists()))
+    folder = copies.rename(_next_folder(file))
     sync_folder(file.parent)
     return sorted(folder.iterdir())
+
+
+def _next_folder(file: Path) -> Path:
+    """A number is not used again after a deletion, so that the highest is always the latest."""
+    prefix = f"{file.name}.before-restore-"
+    numbered = re.compile(rf"{re.escape(prefix)}(\d+)")
+    matches = (numbered.fullmatch(path.name) for path in file.parent.iterdir())
+    highest = max((int(match[1]) for match in matches if match), default=0)
+    return file.with_name(f"{prefix}{highest + 1}")
 
 
 def _merge_journals(file: Path) -> None:
@@ -134,9 +169,7 @@ def _merge_journals(file: Path) -> None:
     except (sqlite3.Error, UnicodeDecodeError) as error:
         if _error_code(error) == sqlite3.SQLITE_BUSY:
             raise CommandError(f"Another program has {file} open. Close it first.") from None
-        if _error_code(error) in _DISK_ERRORS:
-            raise
-        # Any other error means that the database is damaged, which is what a restore is for.
+        _raise_if_disk_error(error)
 
 
 def _copy_with_journals(source: Path, target: Path) -> None:
@@ -146,13 +179,23 @@ def _copy_with_journals(source: Path, target: Path) -> None:
         pairs.append((Path(f"{source.resolve()}{suffix}"), Path(f"{target}{suffix}")))
     for original, copy in pairs:
         if original.exists():
-            copy.touch(mode=0o600)  # It holds the secrets of unfinished games.
+            copy.touch(mode=PRIVATE)
             with original.open("rb") as reader, copy.open("wb") as writer:
                 shutil.copyfileobj(reader, writer)
                 writer.flush()
                 os.fsync(writer.fileno())
 
 
-def _error_code(error: Exception) -> int:
+def _url_of(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file))
+
+
+def _raise_if_disk_error(error: BaseException) -> None:
+    """Any other error means that the file is damaged, and a restore is for mending that."""
+    if _error_code(error) in _DISK_ERRORS:
+        raise error
+
+
+def _error_code(error: BaseException) -> int:
     """SQLite's primary result code. Python loses it when the message quotes corrupt bytes."""
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF

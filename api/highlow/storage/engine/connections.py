@@ -78,13 +78,14 @@ class TimedOut(StorageUnavailable):
 
 
 def open_engine(
-    url: URL, timeouts: Timeouts, *, writes: bool, connections: int = 1, checks_format: bool = False
+    url: URL, timeouts: Timeouts, *, writes: bool, connections: int = 1, checks_format: bool = True
 ) -> Engine:
     """An engine whose transactions all write, or else each read one snapshot.
 
-    With `checks_format`, a transaction begins only if the database has this release's format, and
-    no migration can begin until that transaction has ended.
+    A write begins only if the database has this release's format, and no migration can begin until
+    that write has ended. A migration itself turns this off with `checks_format`.
     """
+    checks_format = checks_format and writes
     options = {
         "pool_size": connections,
         "max_overflow": 0,
@@ -104,7 +105,7 @@ def open_engine(
 
 @contextmanager
 def transaction(
-    url: URL, *, writes: bool, foreign_keys: bool = True, checks_format: bool = False
+    url: URL, *, writes: bool, foreign_keys: bool = True, checks_format: bool = True
 ) -> Iterator[Connection]:
     """One blocking transaction for a command, on a connection that closes with it."""
     engine = open_engine(url, COMMAND_TIMEOUTS, writes=writes, checks_format=checks_format)

@@ -34,9 +34,7 @@ class Database:
         file, readers = sqlite_path(url), connections // 2
         writers = 1 if file else connections - readers
         self._reading = open_engine(url, timeouts, writes=False, connections=readers)
-        self._writing = open_engine(
-            url, timeouts, writes=True, connections=writers, checks_format=True
-        )
+        self._writing = open_engine(url, timeouts, writes=True, connections=writers)
         self.file = SqliteFile(file, self._writing) if file else None
         self._seconds, self._pid = timeouts.transaction, os.getpid()
         self._readers = Threads(partial(self._connect, self._reading), readers)

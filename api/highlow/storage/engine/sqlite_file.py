@@ -11,6 +11,7 @@ from threading import Event, Thread, current_thread
 from sqlalchemy import Engine
 
 from highlow.errors import CommandError, StorageUnavailable
+from highlow.storage.engine.ownership import create_for
 from highlow.storage.engine.wal import LOOK_EVERY_SECONDS, Checkpointer
 
 logger = logging.getLogger("highlow")
@@ -27,9 +28,11 @@ class Claim(Enum):
 def claim(file: Path, kind: Claim) -> sqlite3.Connection:
     """The claim lasts until this connection closes, or its process ends, even in a crash."""
     require_writable(file)
+    lock_file = Path(f"{file.resolve()}.apps.lock")
+    create_for(file.resolve(), lock_file)
     holder = None
     try:
-        holder = sqlite3.connect(f"{file.resolve()}.apps.lock", timeout=0, check_same_thread=False)
+        holder = sqlite3.connect(lock_file, timeout=0, check_same_thread=False)
         holder.executescript(f"PRAGMA journal_mode = OFF; {kind.value}")
     except sqlite3.Error as error:
         if holder:

@@ -1,0 +1,59 @@
+"""Who owns the files that a command makes for a SQLite database.
+
+An operator often runs a command as root, while the server runs as a user of its own. A file that
+stayed root's would lock the server out. SQLite hands over its own journals for the same reason.
+"""
+
+import os
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+PRIVATE = 0o600  # A database holds the secrets of unfinished games.
+
+
+class Ownership(NamedTuple):
+    user: int
+    group: int
+    mode: int
+
+
+def ownership_of(database: Path) -> Ownership:
+    """A new database is private. If root makes it, it belongs to the owner of its folder."""
+    with suppress(FileNotFoundError):
+        found = database.stat()
+        return Ownership(found.st_uid, found.st_gid, stat.S_IMODE(found.st_mode))
+    if sys.platform != "win32" and os.geteuid() == 0:
+        folder = database.parent.stat()
+        return Ownership(folder.st_uid, folder.st_gid, PRIVATE)
+    return Ownership(-1, -1, PRIVATE)  # To `chown`, -1 means no change.
+
+
+def hand_over(file: Path | int, ownership: Ownership) -> None:
+    """Give a path or an open file this ownership. Only root can give one to another user."""
+    if sys.platform == "win32":
+        return
+    user, group, mode = ownership
+    found = os.stat(file)  # noqa: PTH116  # `Path` takes no open file.
+    try:
+        if group not in (-1, found.st_gid):
+            os.chown(file, -1, group)
+    except PermissionError:  # This user is not in that group, and no other may gain its rights.
+        mode &= ~stat.S_IRWXG
+    if mode != stat.S_IMODE(found.st_mode):
+        os.chmod(file, mode)  # noqa: PTH101
+    if user not in (-1, found.st_uid):
+        os.chown(file, user, -1)
+
+
+def create_for(database: Path, file: Path) -> None:
+    """Create the database's file, or one beside it, unless it exists already."""
+    with suppress(OSError):  # If the file is still missing, opening it will say what is wrong.
+        ownership = ownership_of(database)
+        descriptor = os.open(file, os.O_CREAT | os.O_EXCL | os.O_WRONLY, PRIVATE)
+        try:
+            hand_over(descriptor, ownership)
+        finally:
+            os.close(descriptor)
