@@ -7,6 +7,14 @@ from highlow.web.http.problem_details import (
     only_problems,
     problems,
 )
-from highlow.web.http.routing import LenientRoute
+from highlow.web.http.routing import CookielessRoute, LenientRoute
 
-__all__ = ["BAD_BODY", "BAD_TOKEN", "UNREAD_BODY", "LenientRoute", "only_problems", "problems"]
+__all__ = [
+    "BAD_BODY",
+    "BAD_TOKEN",
+    "UNREAD_BODY",
+    "CookielessRoute",
+    "LenientRoute",
+    "only_problems",
+    "problems",
+]

@@ -21,7 +21,7 @@ from highlow import errors
 from highlow.errors import Fault, FaultCode, RequestError
 from highlow.web.docs import examples
 from highlow.web.http.paths import has_route
-from highlow.web.http.routing import LenientRoute
+from highlow.web.http.routing import CookielessRoute
 
 MEDIA_TYPE = "application/problem+json"
 UNREAD_BODY = (errors.RequestTimeout, errors.BodyTooLarge)
@@ -148,7 +148,7 @@ async def _on_http_exception(request: Request, error: HTTPException) -> Response
 def _is_for_added_route(request: Request) -> bool:
     """A route that a user added to the app keeps FastAPI's own errors."""
     route = request.scope.get("route")
-    is_added = isinstance(route, APIRoute) and not isinstance(route, LenientRoute)
+    is_added = isinstance(route, APIRoute) and not isinstance(route, CookielessRoute)
     return is_added and has_route(request.scope)
 
 

@@ -1,4 +1,4 @@
-"""The route class, which cleans a request's query and body before FastAPI reads them."""
+"""The route classes, which clean a request before FastAPI reads it."""
 
 import json
 from collections.abc import Callable, Collection, Coroutine
@@ -17,8 +17,32 @@ from highlow.web.http.bodies import parse_fields, read_body
 
 MAX_FAULTS = 10
 
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
-class LenientRoute(APIRoute):
+
+class _CookielessRequest(Request):
+    @property
+    def cookies(self) -> dict[str, str]:
+        return {}
+
+
+class CookielessRoute(APIRoute):
+    """Leaves the `Cookie` header unparsed. Every route of Highlow's has this class or a subclass.
+
+    FastAPI parses cookies even for a route that takes none. In some releases of Python, such as
+    3.11.7, a long run of backslashes holds that parser, and so the whole process, for seconds.
+    """
+
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def handle_without_cookies(request: Request) -> Response:
+            return await handle(_CookielessRequest(request.scope, request.receive))
+
+        return handle_without_cookies
+
+
+class LenientRoute(CookielessRoute):
     """Reads a body as JSON under any media type, and a field's name in any letter case.
 
     A route takes its body as one model, and its query as another.
@@ -31,7 +55,7 @@ class LenientRoute(APIRoute):
     async def before_rejecting_body(self, request: Request) -> None:
         """A subclass may raise an error here that matters more than what is wrong with the body."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
         body_names = _field_names(self.dependant.body_params)
         query_names = _field_names(self.dependant.query_params)

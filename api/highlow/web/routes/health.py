@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from highlow.errors import StorageUnavailable
 from highlow.services import health
 from highlow.web.dependencies import AppContext
-from highlow.web.http import only_problems
+from highlow.web.http import CookielessRoute, only_problems
 
-router = APIRouter(prefix="/health", tags=["health"])
+router = APIRouter(prefix="/health", tags=["health"], route_class=CookielessRoute)
 
 
 class Health(BaseModel):
