@@ -133,8 +133,10 @@ class NoHintLeft(RequestError):
 
 
 class NameTaken(RequestError):
-    """Another player has this name, or one that looks like it. Choose another."""
-
+    __doc__ = (
+        "Another player has this name, or one that looks like it. If that player is you, sign in "
+        "with your token, or ask the server's operator for a new one. If not, choose another name."
+    )
     status, code = 409, "name_taken"
 
     def __init__(self) -> None:

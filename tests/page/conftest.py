@@ -1,9 +1,11 @@
+from contextlib import ExitStack
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.page.playing import visit
 from tests.support import chromium
+from tests.support.nginx import proxying
 
 
 @pytest.fixture(scope="package")
@@ -25,11 +27,35 @@ def zone():
 
 
 @pytest.fixture
-def context(browser, sqlite_api, world, zone, expected):
+def behind_https(program, tmp_path_factory):
+    """Puts a proxy that ends TLS in front of a server, and gives its address."""
+
+    def start(api):
+        location = f"location / {{ proxy_pass {api.url}; }}"
+        folder = tmp_path_factory.mktemp("nginx")
+        return stack.enter_context(proxying(program, folder, location, https=True))
+
+    with ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def protocol():
+    return "http"
+
+
+@pytest.fixture
+def address(sqlite_api, behind_https, protocol):
+    return behind_https(sqlite_api) if protocol == "https" else sqlite_api.url
+
+
+@pytest.fixture
+def context(browser, address, world, zone, expected):
     world.now = datetime.now(UTC)  # The server refuses a daily game for a date that is far off.
     errors = []
     with browser.new_context(
-        base_url=sqlite_api.url,
+        base_url=address,
+        ignore_https_errors=True,
         timezone_id=zone,
         reduced_motion="reduce",  # A browser with no GPU works hard for each animated frame.
     ) as context:

@@ -6,6 +6,9 @@ from playwright.sync_api import expect
 
 from tests.support.api import bearer
 
+NOT_DONE = "Your last action was not done."
+PERHAPS_DONE = "Your last action may or may not have been done."
+
 
 def visit(context, address="/"):
     page = context.new_page()

@@ -13,7 +13,6 @@ from tests.page.playing import (
     drop_request,
     guess,
     hold,
-    lose_response,
     open_account,
     press,
     profile,
@@ -24,6 +23,7 @@ from tests.page.playing import (
     visit,
 )
 from tests.support.api import bearer, ok, refused
+from tests.support.backstage import execute
 
 
 def replace_token(api, player):
@@ -54,7 +54,7 @@ def test_tabs_agree_on_who_is_playing(context, page):
     expect(other.get_by_label("Your guess")).to_be_hidden()
 
 
-def test_of_two_tabs_that_sign_up_at_once_neither_overwrites_the_other(context, page, sqlite_api):
+def test_of_two_tabs_that_sign_up_at_once_neither_overwrites_the_other(context, page, sqlite_url):
     other = visit(context)
     release = hold(other, "**/players")
     other.get_by_label("Name for the leaderboard").fill("Kim")
@@ -66,7 +66,7 @@ def test_of_two_tabs_that_sign_up_at_once_neither_overwrites_the_other(context, 
     expect(other.get_by_role("alert")).to_contain_text("Another tab has changed who is playing")
     expect(other.locator("#who")).to_have_text("Sam")
     assert stored(other, "token") == token
-    assert sqlite_api.sign_up("Kim")["name"] == "Kim"
+    assert execute(sqlite_url, "SELECT name FROM players") == ["Sam"]
 
 
 def test_a_step_asked_of_one_account_is_not_done_to_another(sam, page, sqlite_api):
@@ -103,29 +103,31 @@ def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_pat
     expect(page.locator("#who")).to_have_text("Sam")
 
 
-@pytest.mark.parametrize("lost", ["**/players", "**/players/me"])
-def test_a_sign_up_whose_response_is_lost_keeps_the_name_in_reach(page, sqlite_api, expected, lost):
-    expected.append("ERR_FAILED")
-    page.route(lost, lose_response, times=1)
-    choose_name(page, "Sam")
-    expect(page.get_by_role("alert")).to_contain_text("No response came")
-    page.reload()
-    choose_name(page, "Sam")
-    assert ok(profile(sqlite_api, stored(page, "token")))["name"] == "Sam"
-
-
-def test_a_refused_name_leaves_a_guest_and_spends_one_sign_up(page, sqlite_api, expected):
+def test_a_rejected_name_leaves_a_guest_and_no_account(page, sqlite_api, sqlite_url, expected):
     expected += ["409", "422"]
     sqlite_api.sign_up("Sam")
-    sign_ups = []
-    page.on("request", lambda request: request.url.endswith("/players") and sign_ups.append(1))
-    for name, message in (("SAM", "Another player has this name"), ("x" * 33, "at most 32")):
+    taken = "If that player is you, sign in with your token, or ask the server's operator"
+    for name, message in (("SAM", taken), ("x" * 33, "at most 32")):
         choose_name(page, name)
         expect(page.locator("#account-note")).to_contain_text(message)
         expect(page.locator("#who")).to_have_text("a guest")
+        assert execute(sqlite_url, "SELECT name FROM players") == ["Sam"]
     choose_name(page, "Kim")
     expect(page.locator("#who")).to_have_text("Kim")
-    assert len(sign_ups) == 1
+
+
+def test_an_account_that_could_not_be_discarded_takes_the_next_name(
+    page, sqlite_api, sqlite_url, expected
+):
+    expected += ["409", "ERR_FAILED"]
+    sqlite_api.sign_up("Sam")
+    page.route(
+        "**/players/me",
+        lambda route: route.abort() if route.request.method == "DELETE" else route.continue_(),
+    )
+    for name in ("Sam", "Kim"):
+        choose_name(page, name)
+    assert sorted(execute(sqlite_url, "SELECT name FROM players")) == ["Kim", "Sam"]
 
 
 def test_a_token_is_copied_and_signs_in_again(sam, page, context, expected):

@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.playing import (
+    NOT_DONE,
+    PERHAPS_DONE,
     begin_slow_load,
     button,
     come_back,
@@ -18,9 +20,6 @@ from tests.page.playing import (
     start,
     wait_for_panels,
 )
-
-NOT_DONE = "Your last action was not done."
-PERHAPS_DONE = "Your last action may or may not have been done."
 
 
 @pytest.fixture
@@ -122,17 +121,6 @@ def test_a_browser_that_is_too_old_is_told_so(context, expected):
     context.add_init_script("delete AbortSignal.timeout")
     (page := context.new_page()).goto("/")
     expect(page.get_by_role("alert")).to_contain_text("This browser is too old")
-
-
-def test_a_removal_whose_response_is_lost_promises_nothing(sam, page):
-    open_account(page)
-    page.route("**/players/me", lose_response, times=1)
-    press(page, "Remove account", "Remove for good")
-    expect(page.get_by_role("alert")).to_have_text(
-        f"No response came from the server. {PERHAPS_DONE}"
-    )
-    press(page, "Try again")
-    expect(page.get_by_role("alert")).to_contain_text("Your account was removed")
 
 
 def test_a_board_that_failed_is_loaded_after_the_next_move(page):

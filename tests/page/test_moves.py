@@ -155,7 +155,7 @@ def test_a_lost_response_keeps_the_game_and_costs_nothing_twice(page, expected):
     expect(page.get_by_role("alert")).to_contain_text("No response came")
     press(page, "Try again")
     expect(page.locator("#attempts")).to_have_text("1 of 3")
-    expect(page.get_by_label("Your guess")).to_have_value("50")
+    expect(page.get_by_label("Your guess")).to_have_value("")
     guess(page, 50, "free")
     expect(page.get_by_role("alert")).to_be_hidden()
     expect(page.locator("#attempts")).to_have_text("1 of 3")

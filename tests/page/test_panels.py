@@ -156,7 +156,6 @@ def test_a_name_full_of_markup_is_text_everywhere(page):
     expect(page.locator("#board tr.me")).to_contain_text(MARKUP)
     expect(page.locator("#records tr").first).to_contain_text(MARKUP)
     expect(page.locator("#chart li")).to_have_text(["Score 11 win"])
-    page.context.clear_cookies()
     erase_storage(page)
     expect(page.locator("#ownership")).to_have_text(f"This is {MARKUP}'s game.")
     expect(page.locator("main img")).to_have_count(0)

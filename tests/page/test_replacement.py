@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.playing import (
+    NOT_DONE,
     button,
     come_back,
     drop_request,
@@ -25,7 +26,6 @@ from tests.page.playing import (
 )
 from tests.support.api import ok, refused
 
-NOT_DONE = "Your last action was not done."
 REPLACE = "**/players/me/token"
 
 
@@ -60,6 +60,7 @@ def test_a_token_is_replaced_after_a_warning(sam, page, sqlite_api):
     assert_shows_new_token(page, sqlite_api, sam)
 
 
+@pytest.mark.parametrize("protocol", ["https"])
 def test_a_request_that_never_arrived_is_never_sent_later(sam, context, page, sqlite_api, world):
     start(page, "Easy")
     fail_to_replace(page, drop_request)
@@ -104,7 +105,9 @@ def test_after_a_lost_response_a_guess_brings_the_new_token(sam, page, sqlite_ap
     expect(page.locator("#history li")).to_have_text(["50 too low"])
 
 
-@pytest.mark.parametrize("return_by", [lambda page: page.reload(), erase_storage])
+@pytest.mark.parametrize(
+    ("protocol", "return_by"), [("http", lambda page: page.reload()), ("https", erase_storage)]
+)
 def test_after_a_lost_response_a_visit_a_week_later_brings_the_new_token(
     sam, page, sqlite_api, world, return_by
 ):

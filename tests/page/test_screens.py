@@ -9,7 +9,6 @@ from tests.page.playing import (
     button,
     choose_name,
     drop_request,
-    erase_storage,
     fill_every_panel,
     guess,
     open_account,
@@ -276,7 +275,6 @@ def test_it_plays_on_plain_http_under_another_name(browser, sqlite_api, world):
         assert (
             page.evaluate("pasted") == f"Highlow 2026-03-04 X/7\n{page.url.partition('#')[0]}#daily"
         )
-        erase_storage(page)
         open_account(page)
         press(page, "Replace token", "Replace token")
         expect(page.locator("#dialog-note")).to_contain_text("This is your new token")

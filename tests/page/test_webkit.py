@@ -27,13 +27,16 @@ def webkit(program, tmp_path):
         try:
             display = f":{screen.stdout.readline().strip()}"
             env = os.environ | {"DISPLAY": display, "HOME": str(tmp_path), "TZ": "UTC"}
-            with WebKitGTK(WebKitGTKOptions(), WebKitGTKService(driver, env=env)) as browser:
+            options = WebKitGTKOptions()
+            options.accept_insecure_certs = True
+            with WebKitGTK(options, WebKitGTKService(driver, env=env)) as browser:
                 yield browser
         finally:
             screen.terminate()
 
 
-def test_the_daily_game_sharing_dialogs_and_erased_storage(webkit, sqlite_api, world):
+@pytest.mark.parametrize("protocol", ["https"])
+def test_the_daily_game_sharing_dialogs_and_erased_storage(webkit, address, sqlite_api, world):
     def find(selector, text=""):
         """Waits until the page is idle, and this is shown with this text."""
         script = """const node = document.querySelector(arguments[0]);
@@ -50,7 +53,7 @@ def test_the_daily_game_sharing_dialogs_and_erased_storage(webkit, sqlite_api, w
 
     def erase_storage_and_return():
         webkit.execute_script("localStorage.clear()")
-        webkit.get(sqlite_api.url)
+        webkit.get(address)
         find("#menu")
 
     def agree_to(action):
@@ -61,7 +64,7 @@ def test_the_daily_game_sharing_dialogs_and_erased_storage(webkit, sqlite_api, w
     world.now = datetime.now(UTC)
     daily = ok(sqlite_api.get("/daily"))
     world.secret = daily["min"]
-    webkit.get(sqlite_api.url)
+    webkit.get(address)
     find("#name").send_keys("Zoë", Keys.ENTER)
     find("#who", "Zoë")
     find("#daily-setup", f"{daily['min']} to {daily['max']},")

@@ -1,6 +1,5 @@
 """Behind a real nginx, configured as the docs say."""
 
-import subprocess
 from contextlib import suppress
 
 import httpx
@@ -19,21 +18,9 @@ from tests.page.playing import (
     stored,
 )
 from tests.support.docs import code_blocks
-from tests.support.postgres import free_port
-from tests.support.processes import Server, is_listening, wait_for
+from tests.support.nginx import proxying
+from tests.support.processes import Server
 from tests.support.swagger import stop_animations, take_first_steps
-
-NGINX = """
-daemon off;
-master_process off;
-pid nginx.pid;
-events {{}}
-http {{
-    access_log off;
-    {folders}
-    server {{ listen 127.0.0.1:{port}; {location} }}
-}}
-"""
 
 # A password at the proxy, and what the proxy does with the header that carries it.
 LOGIN = {"username": "door", "password": "open"}
@@ -53,28 +40,17 @@ SENDS_ITS_OWN = """location /highlow/ {
 @pytest.fixture
 def proxied(request, program, sqlite_url, tmp_path):
     """The server, and its address through the proxy. A parameter replaces the docs' location."""
-    nginx, port = program("nginx"), free_port()
     settings = {"HIGHLOW_ROOT_PATH": "/highlow", "HIGHLOW_SIGNUP_RATE_LIMIT": "1/hour"}
     with Server(sqlite_url, env=settings) as server:
         location = getattr(request, "param", None) or code_blocks("docs/deploying.md", "nginx")[0]
-        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        config = NGINX.format(
-            port=port,
-            folders=" ".join(f"{kind}_temp_path {tmp_path};" for kind in kinds),
-            location=location.replace("http://127.0.0.1:8000", server.api.url),
-        )
-        (tmp_path / "nginx.conf").write_text(config)
+        location = location.replace("http://127.0.0.1:8000", server.api.url)
         (tmp_path / "passwords").write_text("{username}:{{PLAIN}}{password}".format(**LOGIN))
-        with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
-            try:
-                wait_for(lambda: is_listening(port))
-                yield server, f"http://127.0.0.1:{port}/highlow"
-            finally:
-                proxy.terminate()
+        with proxying(program, tmp_path, location, https=not hasattr(request, "param")) as address:
+            yield server, f"{address}/highlow"
 
 
 def post_from(address, url, **headers):
-    with httpx.Client(transport=httpx.HTTPTransport(local_address=address)) as client:
+    with httpx.Client(transport=httpx.HTTPTransport(local_address=address, verify=False)) as client:
         return client.post(url, headers=headers)
 
 
@@ -93,13 +69,13 @@ def test_location_and_the_page_keep_the_prefix(proxied, browser):
     _, url = proxied
     response = post_from("127.0.0.1", f"{url}/games/")
     assert response.headers["location"] == f"/highlow/games/{response.json()['id']}"
-    with browser.new_page() as page:
+    with browser.new_page(ignore_https_errors=True) as page:
         page.goto(url)
         choose_name(page, "Sam")
         press(page, "Set a number for a friend")
         link = set_for_friend(page, 42)
         assert link.startswith(f"{url}/#game=")
-        with browser.new_page() as friend:
+        with browser.new_page(ignore_https_errors=True) as friend:
             friend.goto(link)
             guess(friend, 42, "Correct")
         press(page, "Menu", "Hard", "Give up", "Give up")
@@ -111,7 +87,7 @@ def test_location_and_the_page_keep_the_prefix(proxied, browser):
 
 
 def test_swagger_leads_to_the_skill_board_under_the_prefix(proxied, browser):
-    with browser.new_page() as page:
+    with browser.new_page(ignore_https_errors=True) as page:
         stop_animations(page)
         page.goto(proxied[1])
         page.get_by_role("link", name="API docs").click()

@@ -10,7 +10,7 @@ from highlow.server.serve import serve_privately
 from tests.support.api import Api, ok, refused
 
 SPARE = {"token": "hl_" + "a-_9" * 16, "idempotency_key": "0123456789abcdef"}
-ORIGIN = "http://highlow.test:8000"
+ORIGIN = "https://highlow.test:8000"
 
 
 def store(api, origin=ORIGIN, path="/spare-token", spare=SPARE):
@@ -22,7 +22,10 @@ def store(api, origin=ORIGIN, path="/spare-token", spare=SPARE):
 
 
 def read(api, cookie, origin=ORIGIN):
-    headers = {"Origin": origin, "Cookie": f"{cookie.key}={cookie.value}"}
+    headers = {
+        "Origin": origin,
+        "Cookie": f"a=1; x{cookie.key}=hl_other.; {cookie.key}={cookie.value}; b=2",
+    }
     return ok(api.post("/spare-token", headers=headers))
 
 
@@ -35,18 +38,25 @@ def test_a_copy_is_stored_read_and_deleted(shared_api, spare):
     assert (deleted.value, deleted["max-age"], deleted["path"]) == ("", "0", cookie["path"])
 
 
-@pytest.mark.parametrize(("origin", "secure"), [(ORIGIN, ""), ("https://highlow.test", True)])
-def test_the_cookie_is_hidden_from_scripts_other_sites_and_other_routes(shared_api, origin, secure):
-    assert {name: value for name, value in store(shared_api, origin).items() if value} == {
+def test_the_cookie_is_hidden_from_scripts_other_sites_and_other_routes(shared_api):
+    assert {name: value for name, value in store(shared_api).items() if value} == {
         "path": "/spare-token",
         "max-age": str(400 * 24 * 3600),
         "httponly": True,
         "samesite": "strict",
-    } | ({"secure": True} if secure else {})
+        "secure": True,
+    }
+
+
+@pytest.mark.parametrize("origin", ["http://highlow.test:8000", "http://localhost:8000"])
+def test_on_plain_http_storing_deletes_the_cookie(shared_api, origin):
+    cookie = store(shared_api, origin)
+    assert (cookie.value, cookie["max-age"], cookie["secure"]) == ("", "0", "")
 
 
 @pytest.mark.parametrize(
-    "other", ["http://highlow.test:8001", "https://highlow.test:8000", "http://a.highlow.test:8000"]
+    "other",
+    ["https://highlow.test:8001", "http://highlow.test:8000", "https://a.highlow.test:8000"],
 )
 def test_another_origin_can_neither_read_nor_overwrite_the_copy(shared_api, other):
     cookie = store(shared_api)

@@ -6,6 +6,7 @@ import { refresh, refreshInBackground, showBoard, tryAgain, watch } from "./acti
 import { ignoreRepeats } from "./clicks.js";
 import { localDay } from "./selectors.js";
 import { reloadStorage, setRenderer, state, update } from "./state.js";
+import { showSignUp } from "./views/account.js";
 import { renderCountdown } from "./views/daily.js";
 import { byId, copyFrom } from "./views/dom.js";
 import { renderTimer } from "./views/game.js";
@@ -26,6 +27,7 @@ const BUTTONS = {
   },
   askWithToken: account.openTokenDialog,
   dismiss: closeDialog,
+  toSignUp: showSignUp,
   rankBy: (ranking) => showBoard({ ranking }),
   span: (span) => showBoard({ span }),
   moreRows: () => showMore({ boardLimit: state.board.items.length + 20 }),
@@ -93,9 +95,13 @@ function sendGuess() {
   });
 }
 
-function onClick({ target }) {
+function onClick(event) {
+  const { target } = event;
   const button = target.closest("[data-do]");
-  if (button) BUTTONS[button.dataset.do](button.value);
+  if (button) {
+    event.preventDefault(); // It may be a link, whose address would change the screen.
+    BUTTONS[button.dataset.do](button.value);
+  }
   const link = target.closest("a");
   // A click anywhere in a table's row follows the row's link.
   if (!link) target.closest("tr")?.querySelector("a")?.click();
@@ -143,8 +149,8 @@ addEventListener("focus", refreshInBackground);
 addEventListener("online", refreshInBackground);
 document.addEventListener("visibilitychange", refreshIfVisible);
 addEventListener("storage", ({ key }) => {
-  // A tab that has only begun to replace the token is left to finish that itself.
-  if (key?.endsWith(":replacement")) reloadStorage();
+  // A tab that has only begun to sign up, or to replace the token, is left to finish that itself.
+  if (/:(spare|spareName|replacement)$/.test(key)) reloadStorage();
   else refreshInBackground();
 });
 

@@ -55,6 +55,11 @@ export function finishedDaily(state) {
   return game?.day && isMine(state, game) && isOver(game) ? game : null;
 }
 
+// A finished daily game's result comes with its review, and its height is not known before that.
+export function awaitsResult({ game, review, loadError }) {
+  return !!game?.day && isOver(game) && review?.game_id !== game.id && !loadError;
+}
+
 // A dialog stays open until the game or the account that it asks about is gone.
 export function openDialog(state) {
   const { dialog, player } = state;

@@ -22,7 +22,7 @@ const ACCOUNT_DEFAULTS = {
   standings: null,
   dialog: null,
   note: null, // A message beside a form: {place, text, ok, field}.
-  banner: null, // Why an action failed: {text, outcome, isDone, canRetry, isProxyAuth}.
+  banner: null, // Why an action failed: {text, outcome, recovery, canRetry, isProxyAuth}.
   loadError: null, // Why the last load failed. It is shown if there is no banner.
 };
 
@@ -70,6 +70,7 @@ function readStorage() {
     hasSignedOut: !!getItem("signedOut"),
     name: getItem("name"),
     signUpToken: getItem("spare"),
+    signUpRandomName: getItem("spareName"),
     storedGames: readStoredGames(),
   };
 }
@@ -104,6 +105,7 @@ export function storeAccount(token, replacementKey = null) {
   if (token) setItem("signedOut", null);
   store({
     replacement: replacementKey && JSON.stringify({ token, key: replacementKey }),
+    spareName: null, // An unfinished sign-up must not sign anyone in after a later sign-out.
     replacing: null, // Version 1.4 may have left an old token here.
   });
 }

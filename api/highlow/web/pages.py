@@ -17,6 +17,7 @@ from highlow.web import spare_token
 _PLAY_PAGE = Path(__file__).parents[1] / "page"
 _PLAY_HTML = (_PLAY_PAGE / "index.html").read_bytes()
 _SWAGGER_SCRIPT = (Path(__file__).parent / "docs/swagger.js").read_bytes()
+# In a frame, another site could trick a player into pressing the account's buttons (clickjacking).
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"

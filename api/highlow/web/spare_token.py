@@ -1,15 +1,19 @@
 """The play page's spare copy of its token, which is kept in a cookie.
 
-Safari erases a site's `localStorage` after a week without a visit, but keeps the cookies that the
+Safari erases a site's `localStorage` after a week without use, but keeps the cookies that the
 site's server sets. This route only converts between a body and a cookie. It never looks the token
 up, and no other route reads the cookie.
 
 Browsers send `Origin` with every POST, PUT and DELETE, and a script cannot change that header. The
 cookie is named after it, so each origin can reach only its own copy, whatever CORS allows. That is
 why reading is a POST. The name also keeps two ports apart, which cookies by themselves do not.
+
+A browser still sends a host's cookies to all of its ports. So a copy is stored only over HTTPS, in
+a `Secure` cookie, which reaches only a server that has a certificate for the host.
 """
 
 import hashlib
+import re
 from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated
@@ -44,12 +48,18 @@ async def store_spare_token(
     request: Request,
     response: Response,
 ) -> None:
-    _set_cookie(request, response, f"{spare.token}.{spare.idempotency_key or ''}", _LIFETIME)
+    if _is_https(request):
+        _set_cookie(request, response, f"{spare.token}.{spare.idempotency_key or ''}", _LIFETIME)
+    else:  # Release 1.5 stored a copy on plain HTTP too. The page has the token, so that can go.
+        await delete_spare_token(request, response)
 
 
 @router.post("")
 async def read_spare_token(request: Request) -> SpareToken | None:
-    token, _, key = request.cookies.get(_cookie_name(request), "").partition(".")
+    # This route's class leaves `request.cookies` empty, and the value never needs unquoting.
+    header = "; ".join(request.headers.getlist("cookie"))
+    cookie = re.search(rf"(?:^|; ?){_cookie_name(request)}=([^;]*)", header)
+    token, _, key = (cookie[1] if cookie else "").partition(".")
     with suppress(ValidationError):  # A missing or damaged cookie is no copy.
         return SpareToken(token=token, idempotency_key=key or None)
     return None
@@ -67,12 +77,16 @@ def _set_cookie(request: Request, response: Response, value: str, lifetime: time
         _cookie_name(request),
         value,
         max_age=int(lifetime.total_seconds()),
-        path=prefix + _PATH,
-        # Behind a proxy, the request's own scheme may not be the one that the browser uses.
-        secure=_origin(request).startswith("https://"),
+        path=prefix + _PATH,  # No other request carries the token.
+        secure=_is_https(request),
         httponly=True,
         samesite="strict",
     )
+
+
+def _is_https(request: Request) -> bool:
+    """Behind a proxy, the request's own scheme may not be the one that the browser uses."""
+    return _origin(request).startswith("https://")
 
 
 def _cookie_name(request: Request) -> str:

@@ -1,12 +1,13 @@
 // Changes the account. A token is the only way into one, so none is erased unless the player asks.
 
 import { isInvalidToken, RequestError, request } from "../api.js";
-import { isStoredToken, navigate, state, store, storeAccount, update } from "../state.js";
-import { showFormError } from "./errors.js";
+import { isStoredToken, navigate, state, storeAccount, update } from "../state.js";
+import { requireAccount, showFormError } from "./errors.js";
 import { panelsLoaded } from "./panels.js";
 import { checkForReplacement, startReplacement } from "./replacement.js";
+import { createNamedAccount, hasSavedName } from "./signup.js";
 import { syncSpareToken } from "./spare.js";
-import { requireAccount, runAction, sync } from "./sync.js";
+import { runAction, sync } from "./sync.js";
 
 const SIGNED_UP = "Saved. New games are yours. To keep them safe, copy your token under Account.";
 const ACCOUNT_RESTORED = "This browser already had an account, so you are signed in to that one.";
@@ -25,52 +26,41 @@ async function syncAndNote(text) {
 }
 
 export function signUp(name) {
-  runAction(async () => {
+  const onDone = async () => {
+    await syncAndNote(SIGNED_UP);
+    if (!state.tokenIsStored) update({ dialog: "token" });
+  };
+  const send = async () => {
     // If the spare copy could not be read earlier, a new account would now overwrite it.
     await syncSpareToken();
     if (state.token) return syncAndNote(ACCOUNT_RESTORED);
     try {
-      const token = await createNamedAccount(name);
-      requireAccount(null);
-      storeAccount(token);
-      store({ spare: null });
+      await createNamedAccount(name);
     } catch (error) {
       return showFormError("account", error);
     }
-    await syncAndNote(SIGNED_UP);
-    if (!state.tokenIsStored) update({ dialog: "token" });
-  });
-}
-
-// The account is made with a random name and then renamed. If it were named at once, a lost
-// response would leave the name taken by an account whose token nobody has.
-async function createNamedAccount(name) {
-  const isNewAccount = !state.signUpToken;
-  const token = state.signUpToken ?? (await request("POST", "players")).token;
-  requireAccount(null);
-  store({ spare: token });
-  try {
-    await request("PATCH", "players/me", { body: { name }, token });
-    return token;
-  } catch (error) {
-    if (!isInvalidToken(error) || isNewAccount) throw error;
-    // The account that an earlier attempt made has been removed since.
-    store({ spare: null });
-    return createNamedAccount(name);
-  }
+    await onDone();
+  };
+  runAction(send, { isDone: hasSavedName, onDone });
 }
 
 export function rename(name) {
   const oldName = state.player?.name;
+  const onDone = () => syncAndNote("Saved.");
   const send = async () => {
     try {
       update({ player: await request("PATCH", "players/me", { body: { name } }) });
     } catch (error) {
       return showFormError("account", error);
     }
-    await syncAndNote("Saved.");
+    await onDone();
   };
-  runAction(send, { isDone: () => state.player?.name !== oldName });
+  // The server tidies a name, so the saved one need not equal the typed one.
+  const isDone = async () => {
+    const player = await request("GET", "players/me");
+    return player.name !== oldName || player.name === name;
+  };
+  runAction(send, { isDone, onDone });
 }
 
 // Opens a dialog that shows the token, once that is known to be the account's latest.
@@ -122,24 +112,43 @@ export function signOut() {
     storeAccount(null);
     await syncAndNote("Signed out.");
     const isSpareDeleted = await syncSpareToken();
-    if (!isSpareDeleted) update({ note: { place: "account", text: SPARE_NOT_DELETED } });
+    // On plain HTTP the server stores no copy, so none is left behind.
+    if (!isSpareDeleted && location.protocol === "https:") {
+      update({ note: { place: "account", text: SPARE_NOT_DELETED } });
+    }
   });
 }
 
 export function removeAccount() {
-  runAction(async () => {
-    const { token } = state;
-    await request("DELETE", "players/me");
+  const { token, player } = state;
+  const onDone = async () => {
     if (state.game) navigate("menu"); // Unfinished games are deleted with their player.
     if (!isStoredToken(token)) return;
     storeAccount(null);
     await syncAndNote("Your account is removed.");
-  });
+  };
+  const send = async () => {
+    await request("DELETE", "players/me");
+    await onDone();
+  };
+  // A rejected token would prove nothing, since it may have been replaced on another device.
+  runAction(send, { isDone: () => isRemoved(player), onDone });
+}
+
+async function isRemoved({ id }) {
+  try {
+    await request("GET", `players/${id}/stats`, { token: null });
+    return false;
+  } catch (error) {
+    if (error.code === "player_not_found") return true;
+    throw error;
+  }
 }
 
 export function replaceToken() {
-  runAction(async () => {
+  const send = async () => {
     await startReplacement();
     await sync();
-  });
+  };
+  runAction(send, { isDone: checkForReplacement });
 }

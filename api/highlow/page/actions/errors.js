@@ -1,8 +1,8 @@
 // Tells the player what went wrong. A failed action sets `banner` and a failed load sets
 // `loadError`, so that neither can overwrite the other.
 
-import { ProxyAuthError, RequestError } from "../api.js";
-import { state, update } from "../state.js";
+import { isInvalidToken, ProxyAuthError, RequestError } from "../api.js";
+import { isStoredToken, state, update } from "../state.js";
 
 export const NO_FIGURES = {
   stats: null,
@@ -14,6 +14,14 @@ export const NO_FIGURES = {
 
 export const NOT_DONE = "Your last action was not done.";
 const PERHAPS_DONE = "Your last action may or may not have been done.";
+
+export class AccountChangedError extends RequestError {}
+
+// Keeps an action from reaching another account than the one that it was asked for.
+export function requireAccount(token) {
+  if (isStoredToken(token)) return;
+  throw new AccountChangedError("Another tab has changed who is playing, so that was not done.");
+}
 
 export function showBanner(text) {
   update({ banner: { text } });
@@ -31,24 +39,41 @@ export function showLoadError(error) {
   update({ loadError: describe(error) });
 }
 
-// After a later load, `isDone` tells from the state whether the action took effect after all.
-export function showActionError(error, isDone) {
+// `runAction` describes `recovery`.
+export function showActionError(error, recovery) {
   const banner = describe(error);
-  if (error.mayHaveSucceeded) update({ banner: { ...banner, outcome: PERHAPS_DONE, isDone } });
-  else if (error instanceof RequestError) update({ banner: { ...banner, outcome: NOT_DONE } });
-  else update({ banner });
+  if (error.mayHaveSucceeded) {
+    const outcome = recovery.advice ? `${PERHAPS_DONE} ${recovery.advice}` : PERHAPS_DONE;
+    update({ banner: { ...banner, outcome, recovery } });
+  } else if (error instanceof RequestError) {
+    update({ banner: { ...banner, outcome: NOT_DONE } });
+  } else {
+    update({ banner });
+  }
 }
 
-// Call this after a successful load, which shows what became of an action that failed. The banner
-// goes only if the action was done, or the player might believe that Try again had repeated it.
-export function settleActionError() {
+// Asks the server what became of an action that failed. The banner goes only if the action was
+// done, or the player might believe that Try again had repeated it. A request can arrive late, so
+// each refresh asks again, even after the answer was no.
+export async function settleActionError() {
   const { banner } = state;
-  if (!banner?.outcome) return;
-  if (banner.isDone?.()) {
+  if (!banner?.recovery?.isDone) return;
+  const isDone = await banner.recovery.isDone().catch((error) => {
+    if (!isInvalidToken(error)) throw error; // The rest of the refresh deals with a rejected token.
+  });
+  if (state.banner !== banner) return; // The player has moved on.
+  if (isDone) {
     update({ banner: null });
-  } else if (banner.canRetry) {
-    update({ banner: { text: banner.text, outcome: NOT_DONE, isDone: banner.isDone } });
+    await banner.recovery.onDone?.();
+  } else if (isDone === false && banner.outcome !== NOT_DONE) {
+    update({ banner: { ...banner, outcome: NOT_DONE } });
   }
+}
+
+// Call this after a successful load, since another one would tell the player nothing more.
+export function hideTryAgain() {
+  const { banner } = state;
+  if (banner?.canRetry) update({ banner: { ...banner, canRetry: false, isProxyAuth: false } });
 }
 
 // The token is not erased, because a server on the wrong database rejects a good one too.

@@ -30,14 +30,14 @@ let generation = 0;
 // Makes a function that loads one field of the state, and returns the error if that fails. The
 // field is then emptied, so that no old figure is shown as current.
 function createLoader(field, fetchValue) {
-  return async () => {
+  return async (...extras) => {
     const startedIn = generation;
     const { token } = state;
     const setField = (value) => {
       if (startedIn === generation && token === state.token) update({ [field]: value });
     };
     try {
-      setField(await fetchValue(state));
+      setField(await fetchValue(state, ...extras));
     } catch (error) {
       setField(null);
       return error;
@@ -79,10 +79,12 @@ const loadDaily = createLoader("daily", async () => {
 
 const loadRecords = createLoader("records", () => request("GET", "best-scores"));
 
-const loadReview = createLoader("review", async ({ game, review }) => {
+// A daily game's review waits for its result, so that the two are drawn in one step.
+const loadReview = createLoader("review", async ({ game, review }, resultLoaded) => {
   if (!game || !isOver(game)) return null;
   if (review?.game_id === game.id) return review;
   const loaded = await request("GET", `games/${game.id}/review`);
+  if (game.day) await resultLoaded;
   return { ...loaded, proof: await checkCommitment(game) };
 });
 
@@ -130,20 +132,20 @@ export let panelsLoaded;
 
 export async function loadPanels() {
   const startedIn = ++generation;
-  // The standings wait for the day, which the server chooses if the device's date is wrong.
-  const loadDailyPanels = async () => {
-    const error = await loadDaily();
-    if (startedIn !== generation) return [];
-    return [error, ...(await Promise.all([loadStandings(), loadDailyResult()]))];
-  };
+  // Two panels wait for the day, which the server chooses if the device's date is wrong.
+  const dailyLoaded = loadDaily();
+  const afterDaily = (load) => dailyLoaded.then(() => startedIn === generation && load());
+  const resultLoaded = afterDaily(loadDailyResult);
   panelsLoaded = Promise.all([
-    loadDailyPanels(),
-    loadReview(),
+    dailyLoaded,
+    afterDaily(loadStandings),
+    resultLoaded,
+    loadReview(resultLoaded),
     loadBoard(),
     loadGames(),
     loadRecords(),
   ]);
-  const error = (await panelsLoaded).flat().find(Boolean);
+  const error = (await panelsLoaded).find(Boolean);
   if (startedIn !== generation) return { isTokenRejected: false };
   if (!error) update({ loadError: null });
   else if (isInvalidToken(error)) return { isTokenRejected: true };

@@ -1,13 +1,15 @@
 // Starts games and makes moves.
 
-import { findDaily, request } from "../api.js";
-import { hasMoved, isOver } from "../selectors.js";
+import { findDaily, findGame, request } from "../api.js";
+import { isOver } from "../selectors.js";
 import { navigate, state, storeGame, update } from "../state.js";
 import { showFormError } from "./errors.js";
 import { openGame, refresh, runAction, sync } from "./sync.js";
 
 // These codes mean that the game was played or removed elsewhere since it was shown.
 const OUT_OF_DATE = ["game_over", "game_not_found", "no_hint_left"];
+const START_ANOTHER = "You can start another game: one with no move counts for nothing.";
+const CLOCK_MAY_RUN = "If today's game has started, its clock is running, and Try again opens it.";
 
 export function show(screen) {
   runAction(() => {
@@ -17,7 +19,7 @@ export function show(screen) {
 }
 
 export function start(settings, { forFriend } = {}) {
-  runAction(async () => {
+  const send = async () => {
     try {
       // A friend's game is started as a guest's, or only its maker could move in it.
       const options = forFriend ? { body: settings, token: null } : { body: settings };
@@ -28,18 +30,32 @@ export function start(settings, { forFriend } = {}) {
     } catch (error) {
       showFormError("setup", error);
     }
-  });
+  };
+  // Only the response says which game is the new one, so without it the page cannot find out.
+  runAction(send, { advice: START_ANOTHER });
 }
 
 export function playDaily() {
-  runAction(async () => {
-    const daily = await findDaily();
-    const game = daily.game ?? (await request("POST", "daily", { body: { day: daily.day } }));
+  let daily, game;
+  const onDone = () => {
     if (!isOver(game)) storeGame(game);
     update({ daily: { ...state.daily, ...daily, game } });
     openGame(game);
     refresh();
-  });
+  };
+  const send = async () => {
+    daily = await findDaily();
+    game = daily.game ?? (await request("POST", "daily", { body: { day: daily.day } }));
+    onDone();
+  };
+  const isDone = async () => {
+    const { items } = await request("GET", "players/me/games?daily=true");
+    game = items.find(({ day }) => day === daily.day);
+    return !!game;
+  };
+  // A guest can start any number of daily games, and the server cannot list them.
+  const isGuest = !state.token || state.tokenRejected;
+  runAction(send, isGuest ? { advice: START_ANOTHER } : { isDone, onDone, advice: CLOCK_MAY_RUN });
 }
 
 export function playAgain() {
@@ -49,7 +65,7 @@ export function playAgain() {
 
 // The text is sent as it was typed, since the server validates it and an invalid guess is free.
 export function guess(text, { onSend, onFailure }) {
-  runMove(async (game) => {
+  const send = async (game) => {
     onSend();
     try {
       await sendMove(game, "guesses", { body: { guess: text }, toMessage: describeGuess });
@@ -60,7 +76,8 @@ export function guess(text, { onSend, onFailure }) {
       const cost = error.code === "guess_out_of_range" ? "" : " This one cost nothing.";
       update({ message: { text: error.message + cost, tone: "hinted" } });
     }
-  });
+  };
+  runMove(send, (game) => game.guesses.length, onSend);
 }
 
 function describeGuess({ message, result, server_best, personal_best }) {
@@ -73,18 +90,24 @@ export function takeHint() {
   if (!state.game.hints_left) return;
   const body = { hint_number: state.game.hints.length + 1 };
   const toMessage = ({ message }) => ({ text: message, tone: "hinted" });
-  runMove((game) => sendMove(game, "hints", { body, toMessage }));
+  const send = (game) => sendMove(game, "hints", { body, toMessage });
+  runMove(send, (game) => game.hints.length);
 }
 
 export function giveUp() {
-  runMove((game) => sendMove(game, "give-up"));
+  const send = (game) => sendMove(game, "give-up");
+  runMove(send, (game) => game.status === "gave_up");
 }
 
 // Ties a move to the game that is shown now, since another may be open when the queue sends it.
-function runMove(move) {
+// `traceOf` gives the part of a game that this kind of move changes.
+function runMove(send, traceOf, onDone) {
   const { game } = state;
-  const isDone = () => state.game?.id === game.id && hasMoved(game, state.game);
-  runAction(() => move(game), { isDone });
+  const isDone = async () => {
+    const latest = await findGame(game.id);
+    return latest ? traceOf(latest) !== traceOf(game) : undefined;
+  };
+  runAction(() => send(game), { isDone, onDone });
 }
 
 async function sendMove(gameBefore, route, { body, toMessage = () => null } = {}) {

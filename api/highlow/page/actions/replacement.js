@@ -26,6 +26,7 @@ export async function recoverReplacement(oldToken) {
   reloadStorage();
   if (state.token === oldToken && state.replacementKey) {
     await sendReplacement(oldToken, state.replacementKey).catch((error) => {
+      error.mayHaveSucceeded = false; // A rejected token cannot start a replacement.
       // The key is kept even so, because the server may be on the wrong database.
       if (!isInvalidToken(error)) throw error;
     });

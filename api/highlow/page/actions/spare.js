@@ -1,5 +1,6 @@
 // Keeps a spare copy of the token in a cookie, because Safari erases `localStorage` after a week
-// without a visit. Scripts cannot see the cookie, so the server's `spare-token` route handles it.
+// without use. Scripts cannot see the cookie, so the server's `spare-token` route handles it.
+// That route stores a copy only over HTTPS.
 
 import { TIMEOUT_MS } from "../api.js";
 import { reloadStorage, state, storeAccount } from "../state.js";

@@ -2,7 +2,7 @@
 // player's actions share one queue, so that a late response never overwrites a newer one.
 // A refresh only loads: it closes no dialog, and repeats no action.
 
-import { findGame, isInvalidToken, RequestError, request } from "../api.js";
+import { findGame, isInvalidToken, request } from "../api.js";
 import { canMove, hasMoved, isOver, isRanked } from "../selectors.js";
 import {
   isStoredToken,
@@ -14,8 +14,11 @@ import {
   update,
 } from "../state.js";
 import {
+  AccountChangedError,
+  hideTryAgain,
   markTokenRejected,
   NOT_DONE,
+  requireAccount,
   settleActionError,
   showActionError,
   showBanner,
@@ -23,16 +26,20 @@ import {
 } from "./errors.js";
 import { chooseBoard, dropFigures, loadPanels, suggestDifficulty } from "./panels.js";
 import { recoverReplacement } from "./replacement.js";
+import { recoverSignUp } from "./signup.js";
 import { syncSpareToken } from "./spare.js";
-
-class AccountChangedError extends RequestError {}
 
 let queue = Promise.resolve();
 let isRefreshQueued = false;
 
-// Queues something that the player asked for, unless their last action is still running. If the
-// action can take effect although its response is lost, `isDone` tells from the state whether it did.
-export function runAction(action, { isDone } = {}) {
+// Queues something that the player asked for, unless their last action is still running.
+//
+// A request can take effect although it seems to fail. `recovery` says what the page does then:
+// - `isDone` asks the server, and resolves to true or false. If it is left out, or resolves to
+//   undefined, the page goes on saying that it does not know.
+// - `onDone` does the rest of the action, once `isDone` has said true.
+// - `advice` is a sentence to show while the page does not know.
+export function runAction(action, recovery = {}) {
   if (state.busy) return;
   const { token } = state;
   update({ busy: true, banner: null, note: null });
@@ -42,13 +49,13 @@ export function runAction(action, { isDone } = {}) {
       await action();
       if (state.loadError) refresh(); // The server is back, so the panels can be filled again.
     } catch (error) {
-      await handleFailure(error, isDone);
+      await handleFailure(error, recovery);
     }
     update({ busy: false });
   });
 }
 
-async function handleFailure(error, isDone) {
+async function handleFailure(error, recovery) {
   if (error instanceof AccountChangedError) {
     await sync();
     showBanner(error.message);
@@ -58,7 +65,7 @@ async function handleFailure(error, isDone) {
     const reason = isLoaded ? {} : state.loadError;
     if (!state.tokenRejected) update({ banner: { ...reason, outcome: NOT_DONE } });
   } else {
-    showActionError(error, isDone);
+    showActionError(error, recovery);
   }
 }
 
@@ -70,12 +77,6 @@ export function tryAgain() {
     await sync();
     update({ busy: false });
   });
-}
-
-// Keeps an action from reaching another account than the one that it was asked for.
-export function requireAccount(token) {
-  if (isStoredToken(token)) return;
-  throw new AccountChangedError("Another tab has changed who is playing, so that was not done.");
 }
 
 // Call this when another tab, device or player may have changed things. It does nothing after a
@@ -99,6 +100,8 @@ export async function sync() {
   try {
     reloadStorage();
     await syncSpareToken();
+    await settleActionError();
+    await recoverSignUp();
     await loadDifficulties();
     await loadPlayer();
     await followAddress();
@@ -107,7 +110,7 @@ export async function sync() {
     dropFigures();
     return false;
   }
-  settleActionError();
+  hideTryAgain();
   loadPanels().then(({ isTokenRejected }) => {
     if (isTokenRejected) refresh();
   });

@@ -24,6 +24,12 @@ export function renderAccount({ token, tokenRejected, player, name }) {
   }
 }
 
+export function showSignUp() {
+  byId("you").scrollIntoView();
+  // While the browser holds a rejected token, the card has no form, and says what to do instead.
+  byId(byId("sign-up").hidden ? "you" : "name").focus();
+}
+
 export function renderStats(state) {
   const stats = statsAt(state, state.difficulty);
   // These figures are of ranked games. Beside the daily game they would seem to describe it.

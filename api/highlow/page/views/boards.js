@@ -8,7 +8,9 @@ const RULES = {
   skill: "Each of a player's last ten games earns up to 10, by how good its guesses were.",
   score: "Each player's best win. Lower is better, and it is largely luck.",
   day: "The most points win, and a tie goes to the faster pace, in seconds a guess.",
-  week: "The most points in a player's best five days win, and a tie goes to the faster pace, in seconds a guess.",
+  week:
+    "A week adds up each player's best five days. The most points win, and a tie goes to the " +
+    "faster pace: the median of those days, in seconds a guess.",
 };
 
 export function renderBoards(state) {

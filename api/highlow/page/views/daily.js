@@ -1,6 +1,13 @@
 // Renders the daily game's card, and the result of a finished daily game.
 
-import { CALENDAR_DAYS, dailyLeadsMenu, daysBefore, finishedDaily, isOver } from "../selectors.js";
+import {
+  awaitsResult,
+  CALENDAR_DAYS,
+  dailyLeadsMenu,
+  daysBefore,
+  finishedDaily,
+  isOver,
+} from "../selectors.js";
 import { byId, element, hasChanged, setContent, setVisible } from "./dom.js";
 import {
   count,
@@ -16,7 +23,7 @@ import {
 
 const OUTCOMES = { won: "won", lost: "lost", gave_up: "lost", in_progress: "unfinished" };
 const MARKS = { won: "✓", lost: "✕", unfinished: "…", missed: "–", unplayed: "", blank: "" };
-const NEEDS_A_NAME = "A streak needs a name, and so do the standings: save one first.";
+const CLOCK_STARTS = "This button starts the clock.";
 
 export function renderDaily(state) {
   const { screen, game, daily, dailyStats } = state;
@@ -25,11 +32,10 @@ export function renderDaily(state) {
   const hasRecord = daily?.recentGames && dailyStats;
   // Under an earlier day's game, the card is out of sight on a phone. So the button moves above it.
   const isOfferOnTop = !!game?.day && game.day < daily?.day && !(todaysGame && isOver(todaysGame));
-  const result = describeResult(state);
-  const isGuest = daily?.streak === null;
+  const clockNote = todaysGame ? "" : CLOCK_STARTS;
   setVisible({
     daily: screen === "menu" || game?.day,
-    "new-day": isOfferOnTop,
+    "new-day-offer": isOfferOnTop,
     "play-daily": !isTodaysOpen && !isOfferOnTop,
     "daily-figures": hasRecord,
     "four-weeks": hasRecord,
@@ -39,15 +45,36 @@ export function renderDaily(state) {
     "daily-setup": daily ? `${range(daily)}, in ${daily.max_attempts} attempts.` : "",
     "play-daily": buttonLabel(todaysGame),
     "new-day": buttonLabel(todaysGame),
-    "daily-streak": isGuest ? NEEDS_A_NAME : describeOpenStreak(daily?.open_streak, game),
-    "daily-points": game ? "" : result,
-    "game-points": game ? result : "",
+    "daily-clock": isOfferOnTop ? "" : clockNote,
+    "new-day-clock": clockNote,
+    "daily-streak": streakAdvice(state),
+    // The player's own finished game has this sentence in its result, just below.
+    "new-day-streak": isOfferOnTop && !finishedDaily(state) ? streakAdvice(state) : "",
+    "daily-points": game ? "" : describeOwnResult(state),
     ...(hasRecord && record(state)),
   });
   byId("play-daily").classList.toggle("primary", screen !== "menu" || dailyLeadsMenu(state));
   // A tab that was left scrolled down overnight shows the new day's button.
   if (daily && hasChanged("day", daily.day) && isOfferOnTop && isOver(game)) scrollTo(0, 0);
+  renderResult(state);
   renderCountdown(state);
+}
+
+// What lies below the result is hidden until it has come, so that no button moves under a finger.
+function renderResult(state) {
+  const { game, review } = state;
+  const isWaiting = awaitsResult(state);
+  const isOwn = game && finishedDaily(state);
+  const isReviewed = game?.day && review?.game_id === game.id;
+  document.body.classList.toggle("awaiting-result", isWaiting);
+  let points = "";
+  if (isWaiting) points = "Loading the points…";
+  else if (isOwn) points = describeOwnResult(state);
+  else if (isReviewed) points = `This game ${describePoints(game, review)}`;
+  setContent({
+    "game-points": points,
+    "result-streak": isOwn && !isWaiting ? streakAdvice(state) : "",
+  });
 }
 
 export function renderCountdown({ daily }) {
@@ -75,6 +102,14 @@ function record({ daily, dailyStats }) {
   };
 }
 
+function streakAdvice({ daily, game }) {
+  const isGuest = daily?.streak === null;
+  if (!isGuest) return describeOpenStreak(daily?.open_streak, game);
+  const link = element("a", { href: "#name" }, "save one first");
+  link.dataset.do = "toSignUp";
+  return ["A streak needs a name, and so do the standings: ", link, "."];
+}
+
 // Says which unfinished games would save the streak, with a link to each one that is not open.
 function describeOpenStreak(openStreak, openGame) {
   if (!openStreak) return "";
@@ -93,7 +128,7 @@ function describeOpenStreak(openStreak, openGame) {
   ];
 }
 
-function describeResult(state) {
+function describeOwnResult(state) {
   const { daily, dailyResult } = state;
   const game = finishedDaily(state);
   if (!game || dailyResult?.gameId !== game.id) return "";
@@ -101,17 +136,17 @@ function describeResult(state) {
   // On the menu, the streak is among the card's figures.
   const showsStreak = state.game && game.player && game.status === "won" && daily?.streak;
   return sentences(
-    `${subject} ${describePoints(game, dailyResult)}`,
+    `${subject} ${describePoints(game, dailyResult, { forStreak: game.player })}`,
     showsStreak && `Your streak is ${count(daily.streak, "day")}.`,
   );
 }
 
-function describePoints({ status, player }, { points, ownRow, total }) {
+function describePoints({ status }, { points, ownRow, total }, { forStreak } = {}) {
   if (status === "gave_up") return "was given up, so it has no points.";
   if (points === null) {
     if (status === "lost") return "ended after its board closed, so it has no points.";
-    const forStreak = player ? ", but it counts for your streak" : "";
-    return `was won after its board closed. It has no points${forStreak}.`;
+    const comfort = forStreak ? ", but it counts for your streak" : "";
+    return `was won after its board closed. It has no points${comfort}.`;
   }
   const earned = `earned ${count(points, "point")}`;
   if (!ownRow) return `${earned}.`;

@@ -54,7 +54,11 @@ export function dateTime(time) {
 }
 
 // Three decimals are kept, because fewer would show a tie where the server ranks none.
-export const pace = (seconds) => `${number(seconds)}\u00a0s`;
+const withThreeDecimals = new Intl.NumberFormat("en", {
+  useGrouping: "min2",
+  minimumFractionDigits: 3,
+}).format;
+export const pace = (seconds) => `${withThreeDecimals(seconds)}\u00a0s`;
 
 export function duration(seconds) {
   const hours = Math.floor(seconds / 3600);

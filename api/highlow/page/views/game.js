@@ -28,7 +28,6 @@ export function renderGame(state) {
   if (!game) return;
   const isPlaying = canMove(state);
   const limit = game.max_attempts ? ` of ${number(game.max_attempts)}` : "";
-  const hasCommas = range(game).includes(",");
   const share = textToShare(state);
   setContent({
     difficulty: kindOf(game),
@@ -38,7 +37,7 @@ export function renderGame(state) {
     highest: number(game.max),
     message: withCommas(message?.text ?? openingAdvice(state)),
     "skill-after": skillAfter(state),
-    "guess-label": `Your guess, from ${range(game)}${hasCommas ? ", without commas" : ""}`,
+    "guess-label": guessLabel(game),
     hint: game.remaining.count === 1 ? "No hint needed" : `Hint (${game.hints_left} left)`,
     again: isMine(state, game) && isRanked(game) ? "Play again" : "Play a new number",
     squares: game.day && share ? SQUARES_KEY : "",
@@ -57,6 +56,7 @@ export function renderGame(state) {
   });
   byId("game").classList.toggle("playing", isPlaying);
   byId("game").classList.toggle("long-numbers", range(game).length > LONG_RANGE_CHARACTERS);
+  byId("guess-label").classList.toggle("two-lines", hasCommas(game));
   byId("message").className = message?.tone ?? "";
   // A phone's numeric keypad may have no minus sign.
   byId("guess").inputMode = game.min < 0 ? "text" : "numeric";
@@ -64,6 +64,16 @@ export function renderGame(state) {
   byId("hint").ariaDisabled = game.hints_left === 0;
   renderLine(game);
   renderTimer(state);
+}
+
+const hasCommas = (game) => range(game).includes(",");
+
+// A phone's keyboard pushes the headline out of sight, so the label has the remaining numbers too.
+function guessLabel(game) {
+  const { remaining } = game;
+  if (remaining.count === 1) return `Your guess: it must be ${remaining.min}`;
+  const howToType = hasCommas(game) ? ", without commas" : "";
+  return `Your guess, from ${describeRemaining(remaining)}${howToType}`;
 }
 
 function cameByLink(state) {
@@ -109,9 +119,10 @@ function describeRemaining(remaining) {
   return `${range(remaining)}, ${remaining.min % 2 ? "odd" : "even"}`;
 }
 
-function ending({ status, score, secret, attempts_used, hints }) {
+function ending({ status, day, score, secret, attempts_used, hints }) {
   const withHints = hints.length ? ` and ${count(hints.length, "hint")}` : "";
-  const outcomes = { won: `Score ${score}`, lost: "Out of attempts", gave_up: "Given up" };
+  const won = day ? "Won" : `Score ${score}`; // A daily game is ranked by its points instead.
+  const outcomes = { won, lost: "Out of attempts", gave_up: "Given up" };
   return {
     headline: `${status === "won" ? "Found it:" : "The number was"} ${number(secret)}`,
     outlook: `${outcomes[status]}, after ${count(attempts_used, "attempt")}${withHints}.`,

@@ -21,9 +21,11 @@ function renderEntry(game, forFriend) {
   const isCustom = !isRanked(game) && !game.day;
   const customKind = `${forFriend ? "Set for a friend" : "Custom"}, ${range(game)}`;
   const kind = isCustom ? customKind : kindOf(game);
+  const attempts = count(game.attempts_used, "attempt");
   const outcome = {
-    in_progress: `unfinished after ${count(game.attempts_used, "attempt")}`,
-    won: `won with a score of ${game.score}`,
+    in_progress: `unfinished after ${attempts}`,
+    // A daily game is ranked by its points, so its score would mislead.
+    won: game.day ? `won in ${attempts}` : `won with a score of ${game.score}`,
     lost: "lost",
     gave_up: "given up",
   }[game.status];
