@@ -1,7 +1,10 @@
 """The recipe in docs/login.md, run exactly as the page gives it."""
 
 import asyncio
+import re
 import sys
+import textwrap
+from contextlib import ExitStack
 from types import ModuleType, SimpleNamespace
 
 import httpx
@@ -9,44 +12,72 @@ import pytest
 from playwright.sync_api import expect
 
 from highlow.server.serve import serve_privately
-from tests.page.playing import choose_name, guess, open_account, press, set_for_friend, start, visit
-from tests.support.api import Api, bearer, ok, refused
+from tests.page.playing import guess, start, visit
+from tests.support.api import OPENAPI, Api, bearer, ok, refused
 from tests.support.backstage import execute as run_sql_on
+from tests.support.backstage import transaction
 from tests.support.docs import code_blocks
 from tests.support.processes import at_once
 from tests.support.swagger import execute, operation, show_only
 
 PLACEHOLDER = {"Authorization": "Bearer anything"}
+ACCOUNT_ROUTES = [("POST", "/players"), ("POST", "/players/me/token"), ("DELETE", "/players/me")]
+RECIPE = code_blocks("docs/login.md", "python")
+RECIPE_1_5 = code_blocks("tests/promises/login-1.5.md", "python")
+
+
+def mended_as_the_upgrade_notes_say(users, main):
+    old, new = (
+        textwrap.indent(lines, "    ") for lines in code_blocks("docs/upgrading.md", "python")
+    )
+    return users, main.replace(old, new)
 
 
 @pytest.fixture
-def site(tmp_path, monkeypatch):
-    """The parent app. Its users are Ann and Bob, and a session's id is the user's name."""
+def recipe():
+    return RECIPE
+
+
+@pytest.fixture
+def start_site(recipe, tmp_path, monkeypatch):
+    """Starts the parent app. Its users are Ann and Bob, and a session's id is the user's name."""
     monkeypatch.chdir(tmp_path)
-    users, main = ModuleType("users"), ModuleType("main")
+    users = ModuleType("users")
     monkeypatch.setitem(sys.modules, "users", users)
-    for module, code in zip((users, main), code_blocks("docs/login.md", "python"), strict=True):
-        exec(code, vars(module))
+    exec(recipe[0], vars(users))
     users.run_sql("CREATE TABLE users (id text, highlow_token text)")
     users.run_sql("INSERT INTO users (id) VALUES ('Ann'), ('Bob')")
     users.run_sql("CREATE TABLE sessions AS SELECT id, id AS user_id FROM users")
 
-    def send(user, method, path, headers=PLACEHOLDER, **options):
-        headers = headers | {"Cookie": f"session={user}"}
-        return client.request(method, f"{url}/play{path}", headers=headers, **options)
-
     def token(user):
         return users.run_sql("SELECT highlow_token FROM users WHERE id = ?", user)[0]
 
-    with serve_privately(main.app) as url, Api(url) as client:
+    def start_site(database="games.db"):
+        def send(user, method, path, headers=PLACEHOLDER, **options):
+            headers = headers | {"Cookie": f"session={user}"}
+            return client.request(method, f"{url}/play{path}", headers=headers, **options)
+
+        main = ModuleType("main")
+        exec(recipe[1].replace("games.db", database), vars(main))
+        url = stack.enter_context(serve_privately(main.app))
+        client = stack.enter_context(Api(url))
         client.event_hooks = {}  # The recipe sends no CORS headers.
-        yield SimpleNamespace(
+        return SimpleNamespace(
             url=url,
             main=main,
+            users=users,
             send=send,
             token=token,
-            player_names=lambda: run_sql_on("sqlite:///games.db", "SELECT name FROM players"),
+            player_names=lambda: run_sql_on(f"sqlite:///{database}", "SELECT name FROM players"),
         )
+
+    with ExitStack() as stack:
+        yield start_site
+
+
+@pytest.fixture
+def site(start_site):
+    return start_site()
 
 
 @pytest.fixture
@@ -60,82 +91,65 @@ def log_in(context, site, user):
 
 
 def test_two_users_of_one_browser_each_play_as_themselves_and_see_no_token(context, site):
-    def assert_holds_no_token(page):
-        assert "hl_" not in page.evaluate("JSON.stringify({...localStorage, ...sessionStorage})")
-        assert [cookie["name"] for cookie in context.cookies()] == ["session"]
+    (example,) = code_blocks("docs/login.md", "js")
+    page, players = context.new_page(), {}
+    page.goto("/docs")  # This page is the parent app's own.
+    for user in ("Ann", "Bob", "Ann"):
+        log_in(context, site, user)
+        player = page.evaluate(f"async () => {{ {example} return player; }}")
+        assert players.setdefault(user, player) == player
+        assert "hl_" not in str(player)
+    assert sorted(player["name"] for player in players.values()) == sorted(site.player_names())
+    assert [cookie["name"] for cookie in context.cookies()] == ["session"]
+    game = ok(site.send("Ann", "POST", "/games"), 201)
+    refused(site.send("Bob", "POST", f"/games/{game['id']}/give-up"), 403, "not_your_game")
 
-    for user in ("Ann", "Bob"):
-        ok(site.send(user, "PATCH", "/players/me", json={"name": user}))
-    log_in(context, site, "Ann")
-    # The recipe of 1.4 left Ann's real token in this browser, and she pasted it into Swagger.
-    page = context.new_page()
-    page.goto("/play/health")
-    for key in ("highlow:/play/:token", "highlow:/play/docs:token"):
-        page.evaluate("entry => localStorage.setItem(...entry)", [key, site.token("Ann")])
 
-    log_in(context, site, "Bob")
-    show_only(context, "create_game")
-    page.goto("/play/docs")
-    assert execute(operation(page, "create_game"))[1]["player"]["name"] == "Bob"
-    assert_holds_no_token(page)
-
+@pytest.mark.parametrize("recipe", [RECIPE_1_5], ids=["1.5"])
+def test_a_copy_of_the_earlier_recipe_still_serves_its_page_and_swagger(context, site):
+    ok(site.send("Ann", "PATCH", "/players/me", json={"name": "Ann"}))
     log_in(context, site, "Ann")
     page = visit(context, "/play")
     expect(page.locator("#who")).to_have_text("Ann")
-    start(page, "Hard")
-    anns_game = page.url
-
-    # Bob first finds Ann's tab still open, and then follows the link to her game.
-    log_in(context, site, "Bob")
-    guess_box = page.get_by_label("Your guess")
-    guess_box.fill("50")
-    guess_box.press("Enter")
-    expect(page.locator("#banner")).to_contain_text("another player's")
-    page = visit(context, anns_game)
-    expect(page.locator("#who")).to_have_text("Bob")
-    expect(page.get_by_label("Your guess")).to_be_hidden()
-    assert_holds_no_token(page)
-    (game,) = ok(site.send("Ann", "GET", "/players/me/games"))["items"]
-    assert (game["difficulty"], game["attempts_used"]) == ("hard", 0)
+    start(page, "Easy")
+    guess(page, 50, "50")
+    expect(page.locator("#banner")).to_be_hidden()
+    show_only(context, "create_game")
+    page.goto("/play/docs")
+    assert execute(operation(page, "create_game"))[1]["player"]["name"] == "Ann"
 
 
-def test_a_new_user_goes_straight_to_the_page_and_cannot_lose_their_account(context, site):
-    log_in(context, site, "Ann")
-    page = visit(context, "/play/")
-    (name,), token = site.player_names(), site.token("Ann")
-    expect(page.locator("#who")).to_have_text(name)
-    (example,) = code_blocks("docs/login.md", "js")
-    assert page.evaluate(f"async () => {{ {example} return player.name; }}") == name
-
-    press(page, "friend")
-    link = set_for_friend(page, 42)
-    open_account(page)
-    for buttons in (("Replace token", "Replace token"), ("Remove account", "Remove for good")):
-        press(page, *buttons)
-        expect(page.locator("#banner")).to_contain_text(site.main.BLOCKED["detail"])
-    press(page, "Sign out", "Sign out")
-    choose_name(page, "Someone else")
-    expect(page.locator("#banner")).to_contain_text(site.main.BLOCKED["detail"])
-    page.reload()
-    expect(page.locator("#who")).to_have_text(name)
-    assert (site.player_names(), site.token("Ann")) == ([name], token)
-
-    with context.browser.new_context() as bobs_browser:
-        log_in(bobs_browser, site, "Bob")
-        guess(visit(bobs_browser, link), 42, "Correct")
+def test_every_other_route_of_the_api_is_let_through(site):
+    for template, operations in OPENAPI["paths"].items():
+        for method in map(str.upper, operations):
+            path = re.sub(r"{\w+}", "easy", template)
+            for spelling in (path, f"/{path}/"):
+                is_blocked = "managed_by_login" in site.send("Ann", method, spelling).text
+                assert is_blocked == ((method, path) in ACCOUNT_ROUTES), (method, spelling)
+    ok(site.send("Ann", "HEAD", "/players/me"))
 
 
-def test_the_guard_blocks_every_spelling_of_the_account_routes(site):
-    routes = [("POST", "/players"), ("POST", "/players/me/token"), ("DELETE", "/players/me")]
+def test_no_spelling_reaches_a_blocked_route(site):
+    before = ok(site.send("Ann", "GET", "/players/me")), site.token("Ann")
+    pages = ["/", "/docs", "/static/main.js", "/static-offline-docs/swagger-ui.css"]
+    routes = [*ACCOUNT_ROUTES, *(("GET", path) for path in pages)]
     routes += [(method, "/spare-token") for method in ("PUT", "POST", "DELETE")]
+    body = {"idempotency_key": "0123456789abcdef"}
     for method, path in routes:
-        doubled, escaped = path.replace("/", "//"), path.replace("p", "%70")
-        for spelling in (path, doubled, escaped, f"{path}/", f"{path}?_=1"):
+        escaped = "".join(char if char == "/" else f"%{ord(char):02x}" for char in path)
+        spellings = [path, path.replace("/", "//"), escaped, path.upper(), f"/play{path}"]
+        spellings += [f"/%2F{path[1:]}", *(path + end for end in ("/", "?_=/games", "%09", "%20"))]
+        for spelling in spellings:
             response = site.send("Ann", method, spelling)
             assert refused(response, 403, "managed_by_login")["errors"] == []
             assert response.headers["content-type"] == "application/problem+json"
-    for path in ("/", "/docs", "/players/me"):
-        assert site.send("nobody", "GET", path).status_code == 401
+        # These match no route, either in Highlow or in the parent app.
+        for spelling in (f"/games/%2E%2E{path}", f"/games%2F%2E%2E{path}", f"{path}%0A"):
+            response = site.send("Ann", method, spelling, json=body)
+            assert response.status_code in (403, 404, 405), response.url
+    assert (ok(site.send("Ann", "GET", "/players/me")), site.token("Ann")) == before
+    assert len(site.player_names()) == 1
+    assert site.send("nobody", "GET", "/players/me").status_code == 401
 
 
 def test_another_users_real_token_does_not_play_as_them(site):
@@ -165,14 +179,38 @@ def test_another_site_cannot_play_as_the_user(context, site, shared_api):
     assert run_sql_on("sqlite:///games.db", "SELECT player_id FROM games") == [None]
 
 
-def test_a_user_whose_token_is_dead_gets_a_new_player(site):
+@pytest.mark.parametrize(
+    "recipe", [RECIPE, mended_as_the_upgrade_notes_say(*RECIPE_1_5)], ids=["current", "mended 1.5"]
+)
+def test_a_start_on_the_wrong_database_costs_nobody_their_player(start_site):
+    def players(site):
+        return [ok(site.send(user, "GET", "/players/me")) for user in ("Ann", "Bob")]
+
+    before, wrong = players(start_site()), start_site("wrong.db")
+    for user in ("Ann", "Bob"):
+        refused(wrong.send(user, "POST", "/games"), 401, "invalid_token")
+    assert wrong.player_names() == []
+    assert players(start_site()) == before
+
+
+def test_a_user_whose_player_is_gone_gets_a_new_one_only_once_the_token_is_cleared(site):
     before = ok(site.send("Ann", "GET", "/players/me"))
     with serve_privately(site.main.game) as url:
         headers = bearer({"token": site.token("Ann")})
         ok(httpx.delete(f"{url}/players/me", headers=headers, trust_env=False), 204)
-    after = ok(site.send("Ann", "GET", "/players/me"))
-    assert after != before
-    assert ok(site.send("Ann", "GET", "/players/me")) == after
+    refused(site.send("Ann", "GET", "/players/me"), 401, "invalid_token")
+    site.users.run_sql("UPDATE users SET highlow_token = NULL WHERE id = 'Ann'")
+    assert ok(site.send("Ann", "GET", "/players/me"))["id"] != before["id"]
+
+
+def test_a_sign_up_that_gets_a_503_passes_it_on_and_can_be_retried(site):
+    bob = ok(site.send("Bob", "GET", "/players/me"))
+    with transaction("sqlite:///games.db"):
+        response = site.send("Ann", "GET", "/players/me")
+    refused(response, 503, "storage_unavailable")
+    assert (response.headers["retry-after"], site.token("Ann")) == ("1", None)
+    ann = ok(site.send("Ann", "GET", "/players/me"))
+    assert sorted(site.player_names()) == sorted([ann["name"], bob["name"]])
 
 
 def test_a_database_that_is_down_costs_nobody_their_player(site):
