@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import stat
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -14,7 +15,7 @@ from highlow.cli.main import app
 from tests.support import postgres
 from tests.support.api import ROOT, bearer, ok
 from tests.support.docs import code_blocks, example
-from tests.support.processes import Server, on
+from tests.support.processes import Server
 from tests.support.transcripts import assert_matches, run_as_typed, run_transcript
 
 
@@ -44,7 +45,9 @@ def test_the_references_commands_print_what_it_shows(sqlite_api, world, tmp_path
 
 
 def test_sqlite_is_backed_up_and_restored_as_shown(sqlite_url, tmp_path):
-    on(sqlite_url, "migrate")
+    with Server(sqlite_url) as server:
+        for player in (None, server.api.sign_up()):
+            server.api.start(player)
     for block in code_blocks("docs/backups.md", "console"):
         run_transcript(block, tmp_path)
 
@@ -61,15 +64,30 @@ def test_postgresql_is_backed_up_and_restored_as_shown(
             "HIGHLOW_DATABASE_URL": postgres_url,
             "NEW_DATABASE_URL": new_url,
         }
-        for block in code_blocks("docs/backups.md", "sh"):
-            subprocess.run(["sh", "-ec", block], env=os.environ | env, cwd=tmp_path, check=True)
+        dump, restore = code_blocks("docs/backups.md", "sh")
+
+        def works(block, **changes):
+            options = {"env": os.environ | env | changes, "cwd": tmp_path, "umask": 0o022}
+            return subprocess.run(["sh", "-c", block], **options).returncode == 0
+
+        down = {"HIGHLOW_DATABASE_URL": f"postgresql://127.0.0.1:{postgres.free_port()}/highlow"}
+        assert not works(dump, **down)
+        assert list(tmp_path.iterdir()) == []
+        assert works(dump)
+        file = tmp_path / "monday.dump"
+        content = file.read_bytes()
+        assert [works(dump), works(dump, **down)] == [False, False]
+        assert (list(tmp_path.iterdir()), file.read_bytes()) == ([file], content)
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
+        assert [works(restore), works(restore)] == [True, False]
         with Server(new_url) as restored:
             assert restored.api.board(sam) == api.board(sam)
             restored.api.halve(restored.api.start(sam), sam)
 
 
 def test_the_class_guide_goes_through_two_lessons(tmp_path):
-    serving, first_export, second_export, new_token, listing = code_blocks("docs/class.md", "sh")
+    _install, *blocks = code_blocks("docs/class.md", "sh")
+    serving, first_export, second_export, new_token, listing = blocks
     # A test must not open a port to other machines.
     _, _, *flags = shlex.split(serving.replace("0.0.0.0", "127.0.0.1"))
     with Server(flags[-1], *flags, cwd=tmp_path) as server:
@@ -117,7 +135,18 @@ def test_the_standings_bot_lists_twenty_and_keeps_names_as_text(sqlite_api, worl
     (block,) = MarkdownIt().parse(run_bot(sqlite_api, world))
     assert block.type == "fence"
     assert not re.search("@everyone|<!channel>|``", block.content)
-    title, *rows, more = block.content.replace("\u200b", "").split("\n\n")[0].splitlines()
-    assert (title, len(rows), more) == ("Yesterday (so far)", 20, "... and 2 more")
-    assert set(rows[:6]) == {f" 1  100 points      1 s/guess  streak 1    {name}" for name in names}
-    assert block.content.endswith("Nobody played.\n")
+    title, _rule, *rows, more = block.content.replace("\u200b", "").splitlines()
+    assert (title, len(rows), more) == ("Daily game of 2026-03-04 (so far)", 20, "... and 2 more")
+    assert set(rows[:6]) == {
+        f" 1  100 points   1.000 s/guess  streak 1    {name}" for name in names
+    }
+
+
+def test_the_standings_bot_lists_a_weeks_first_three(sqlite_api, world):
+    for name, seconds in (("Ann", 1), ("Bob", 1.02), ("Cy", 2), ("Di", 3)):
+        win_daily(sqlite_api, world, sqlite_api.sign_up(name), seconds)
+    world.wait(days=7)
+    day, week = run_bot(sqlite_api, world).split("\n\n")
+    assert day.endswith("Nobody played.")
+    paces = re.findall(r"(\S+) s/guess  (\w+)", week)
+    assert paces == [("1.000", "Ann"), ("1.020", "Bob"), ("2.000", "Cy")]

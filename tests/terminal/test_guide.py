@@ -17,7 +17,7 @@ def test_every_command_plays(sqlite_api, tmp_path):
     blocks = [
         block.replace("http://localhost:8000", sqlite_api.url) for block in code_blocks(PAGE, "sh")
     ]
-    as_guest, named, on_server, link, daily, script, export = blocks
+    _install, as_guest, named, on_server, link, daily, script, export = blocks
     assert "playing as a guest" in run_as_typed(as_guest)
     assert "Signed up" in run_as_typed(on_server)
     assert "playing as Sam." in run_as_typed(named)  # The server's database is the local one.

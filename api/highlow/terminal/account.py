@@ -98,7 +98,7 @@ class Account:
 
     def _ask_for_token(self, name: str) -> Json:
         """The owner of a taken name, if they paste its token."""
-        taken = f"The name {name} is in use here, and this machine has no token for it."
+        taken = f"The name {name} is in use here, and no token is saved for it at this address."
         if not is_interactive():
             entry = {self._server: {tokens.normalize(name): "hl_..."}}
             raise CommandError(

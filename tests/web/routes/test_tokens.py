@@ -80,6 +80,7 @@ def test_without_a_good_key_the_error_says_how_to_make_one(shared_api, body, cod
     problem = refused(response, 422, "invalid_request", "idempotency_key")
     assert problem["errors"][0]["code"] == code
     assert "such as a new UUID" in problem["detail"]
+    assert "It goes in the JSON body, and not in a header" in problem["detail"]
     ok(shared_api.get("/players/me", headers=headers))
 
 

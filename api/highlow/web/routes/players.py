@@ -40,7 +40,10 @@ async def create_player(
     address: Address,
     context: AppContext,
 ) -> NewPlayer:
-    """Keep the `token`: it is shown only this once. Swagger authorizes itself with it."""
+    """Keep the `token`: it is shown only this once. Swagger authorizes itself with it.
+
+    If the response is lost, a retry with the same `name` gets `name_taken`, and you never learn the
+    token. To be safe, sign up without a name, save the token, and then use PATCH /players/me."""
     player, token = await players.sign_up(context, address, body.name)
     return NewPlayer(**asdict(player), token=token)
 
@@ -71,8 +74,8 @@ async def replace_token(
 ) -> NewPlayer:
     """The old token stops working at once. Make a random `idempotency_key`, and keep it until you
     have saved the new token. If the response is lost, retry with the old token and the same key to
-    get the same new token. In Swagger, leave the key empty: Swagger makes one, and then authorizes
-    itself with the new token."""
+    get the same new token. So the key is a secret, like the token: do not log it. In Swagger, leave
+    the key empty: Swagger makes one, and then authorizes itself with the new token."""
     player, new_token = await players.replace_token(context, token, body.idempotency_key)
     return NewPlayer(**asdict(player), token=new_token)
 

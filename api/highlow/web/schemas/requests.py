@@ -136,7 +136,8 @@ class RenameRequest(Fields):
 MIN_KEY_LENGTH, MAX_KEY_LENGTH = 16, 128
 _HOW_TO_MAKE_A_KEY = (
     f"Send a random string of {MIN_KEY_LENGTH} to {MAX_KEY_LENGTH} characters, such as a new UUID "
-    "or the output of `openssl rand -hex 16`. Use the same one for a retry."
+    "or the output of `openssl rand -hex 16`. It goes in the JSON body, and not in a header. "
+    "Use the same one for a retry, and keep it as secret as the token."
 )
 
 
