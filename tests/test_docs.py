@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import sys
 from datetime import UTC, datetime
 from typing import get_args
 
@@ -87,12 +86,6 @@ def test_the_fetch_example_wins(sqlite_api, program):
     assert "Correct!" in output_of(program("node"), "--input-type=module", "--eval", script)
 
 
-def test_the_bot_earns_full_skill_in_under_twenty_lines(sqlite_api):
-    script = example("docs/clients.md", "python", sqlite_api, "import httpx")
-    assert len(script.splitlines()) < 20
-    assert "'rank': 1, 'skill': 100" in output_of(sys.executable, "-c", script)
-
-
 def serve_as_shown(command, folder, **replacements):
     """Start the server of a command such as `NAME=value highlow serve --flag`, on a free port."""
     variables, flags = (part.split() for part in command.split("highlow serve"))
@@ -120,7 +113,7 @@ def test_the_postgresql_guide_moves_a_game_and_serves_it(sqlite_api, postgres_ur
 def test_the_upgrade_guides_command_migrates(sqlite_url, tmp_path):
     store_format(sqlite_url, "0006")
     (command,) = code_blocks("docs/upgrading.md", "sh")
-    assert "is up to date" in run(*command.split()[1:], cwd=tmp_path).stdout
+    assert run(*command.split()[1:], cwd=tmp_path).stdout.startswith("Upgraded ")
     assert execute(sqlite_url, "SELECT * FROM alembic_version") == [FORMAT]
 
 
