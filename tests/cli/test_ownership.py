@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from highlow.storage.engine.ownership import Ownership, hand_over
 from tests.promises.test_formats import FORMATS, TOKEN, WON, store_format
 from tests.support.api import bearer, ok
 from tests.support.processes import HIGHLOW, Server, on, one_line_failure, run
@@ -119,6 +120,31 @@ def test_the_service_can_undo_roots_restore(file, url, service, as_user, tmp_pat
     assert ownership(file) == (service.pw_uid, service.pw_gid, 0o600)
     with Server(url, command=command) as server:
         assert ok(server.api.get("/players/me", headers=bearer({"token": TOKEN})))["name"] == "Sam"
+
+
+@pytest.mark.parametrize("suffix", ["-wal", "-journal"])
+def test_root_hands_over_no_copy_of_a_file_that_a_journal_links_to(
+    file, url, service, tmp_path, suffix
+):
+    shutil.copy(tmp_path / "backup.db", file)
+    give(file, service.pw_uid, service.pw_gid, 0o600)
+    secret = tmp_path / "secret"
+    secret.write_bytes(b"For root only")
+    Path(f"{file}{suffix}").symlink_to(secret)
+    assert on(url, "restore", tmp_path / "backup.db").returncode == 0
+    kept = Path(f"{file}.before-restore-1")
+    assert [path.name for path in kept.iterdir()] == ["highlow.db"]
+    assert secret.read_bytes() == b"For root only"
+
+
+def test_ownership_is_never_given_through_a_link(service, tmp_path):
+    secret, link = tmp_path / "secret", tmp_path / "link"
+    secret.touch()
+    link.symlink_to(secret)
+    before = ownership(secret)
+    with pytest.raises(OSError, match="symbolic links"):
+        hand_over(link, Ownership(service.pw_uid, service.pw_gid, 0o666))
+    assert ownership(secret) == before
 
 
 def test_a_colleague_who_could_not_keep_the_owner_restores_nothing(

@@ -176,7 +176,10 @@ def _copy_with_journals(source: Path, target: Path) -> None:
     """Copy those of a database's files that exist. The source is only read."""
     pairs = [(source, target)]
     for suffix in _JOURNAL_SUFFIXES:
-        pairs.append((Path(f"{source.resolve()}{suffix}"), Path(f"{target}{suffix}")))
+        journal = Path(f"{source.resolve()}{suffix}")
+        # SQLite follows no link to a journal, and the link may lead to a file that is secret.
+        if not journal.is_symlink():
+            pairs.append((journal, Path(f"{target}{suffix}")))
     for original, copy in pairs:
         if original.exists():
             copy.touch(mode=PRIVATE)

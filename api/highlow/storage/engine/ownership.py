@@ -31,29 +31,31 @@ def ownership_of(database: Path) -> Ownership:
     return Ownership(-1, -1, PRIVATE)  # To `chown`, -1 means no change.
 
 
-def hand_over(file: Path | int, ownership: Ownership) -> None:
-    """Give a path or an open file this ownership. Only root can give one to another user."""
+def hand_over(path: Path, ownership: Ownership) -> None:
+    """Give a file or a folder this ownership. Only root can give one to another user."""
     if sys.platform == "win32":
         return
     user, group, mode = ownership
-    found = os.stat(file)  # noqa: PTH116  # `Path` takes no open file.
+    # The server's user could have put a link here, to be given the file that it leads to.
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
     try:
-        if group not in (-1, found.st_gid):
-            os.chown(file, -1, group)
-    except PermissionError:  # This user is not in that group, and no other may gain its rights.
-        mode &= ~stat.S_IRWXG
-    if mode != stat.S_IMODE(found.st_mode):
-        os.chmod(file, mode)  # noqa: PTH101
-    if user not in (-1, found.st_uid):
-        os.chown(file, user, -1)
+        found = os.fstat(descriptor)
+        try:
+            if group not in (-1, found.st_gid):
+                os.fchown(descriptor, -1, group)
+        except PermissionError:  # This user is not in that group, and no other may gain its rights.
+            mode &= ~stat.S_IRWXG
+        if mode != stat.S_IMODE(found.st_mode):
+            os.fchmod(descriptor, mode)
+        if user not in (-1, found.st_uid):
+            os.fchown(descriptor, user, -1)
+    finally:
+        os.close(descriptor)
 
 
 def create_for(database: Path, file: Path) -> None:
     """Create the database's file, or one beside it, unless it exists already."""
     with suppress(OSError):  # If the file is still missing, opening it will say what is wrong.
         ownership = ownership_of(database)
-        descriptor = os.open(file, os.O_CREAT | os.O_EXCL | os.O_WRONLY, PRIVATE)
-        try:
-            hand_over(descriptor, ownership)
-        finally:
-            os.close(descriptor)
+        file.touch(mode=PRIVATE, exist_ok=False)
+        hand_over(file, ownership)
