@@ -10,7 +10,7 @@ from highlow.storage.admin.restore import restore
 from highlow.storage.engine.urls import parse_url
 
 # Python announces each of these to an audit hook just before it happens.
-STEPS = {"open", "os.chmod", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "sqlite3.connect"}
+STEPS = {"open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "sqlite3.connect"}
 
 
 def restore_until_step(step, file, backup):

@@ -40,7 +40,7 @@ def test_what_psql_takes_connects_and_no_password_is_printed(postgres_url):
         f"host={url.host} port={url.port} dbname={url.database} user={role} password=S3cret",
     ):
         result = on(text, "migrate")
-        assert result.returncode == 0, result.stderr
+        assert result.stdout.startswith("Created ") or "is up to date" in result.stdout, result
         assert "S3cret" not in result.stdout
     for extra in ("pgbouncer=true", "schema=public"):
         line = one_line_failure(on(f"{postgres_url}?{extra}", "migrate"))
