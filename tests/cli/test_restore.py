@@ -15,6 +15,7 @@ from highlow.storage.admin.restore import restore
 from highlow.storage.engine.urls import parse_url
 from tests.promises.test_formats import FORMATS, TOKEN, WON, store_format
 from tests.support.api import bearer, ok
+from tests.support.backstage import execute
 from tests.support.killing import restore_until_step
 from tests.support.processes import on, one_line_failure, run
 
@@ -37,7 +38,7 @@ def names_in(file):
 
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
-    """A backup, and its database as two kinds of crash leave it after a rename to Old."""
+    """A backup, and its database as crashes and a mishap leave it after a rename to Old."""
     folder = tmp_path_factory.mktemp("samples")
     (running := folder / "running").mkdir()
     store_format(url_of(folder / "backup.db"), max(FORMATS))
@@ -56,6 +57,8 @@ def samples(tmp_path_factory):
             PRAGMA journal_mode = WAL; UPDATE players SET name = 'Old'"""
         )
         shutil.copytree(running, folder / "wal")
+        database.executescript("DROP TABLE games; DROP TABLE records; DROP TABLE bests")
+        shutil.copytree(running, folder / "dropped")
     return folder
 
 
@@ -179,20 +182,25 @@ def test_a_bad_backup_is_named_and_changes_nothing(file, backup, tmp_path):
     [
         "CREATE TABLE orders (id int)",
         "PRAGMA journal_mode = WAL; CREATE TABLE players (id int); CREATE TABLE games (id int)",
-        "CREATE TABLE alembic_version AS SELECT '0004' AS version_num",
+        "CREATE TABLE alembic_version AS SELECT 'ae1027a6acf1' AS version_num",
+        """CREATE TABLE alembic_version AS SELECT '0003' AS version_num;
+        CREATE TABLE players (id, name, created_at); CREATE TABLE games (id, player_id, score)""",
+        """CREATE TABLE players (id); CREATE TABLE games (id); CREATE TABLE bests (id);
+        CREATE TABLE records (id, difficulty, score, game_id); CREATE TABLE tallies (id)""",
     ],
-    ids=["plain", "all in its WAL", "with Alembic"],
+    ids=["plain", "all in its WAL", "only Alembic", "with Alembic", "with Highlow's names"],
 )
 def test_another_programs_database_is_not_replaced(backup, tmp_path, sql):
     (running := tmp_path / "running").mkdir()
     with closing(sqlite3.connect(running / "shop.db")) as database:
         database.executescript(sql)
         url = url_of(shutil.copytree(running, tmp_path / "crashed") / "shop.db")
-    before, unnamed = contents(tmp_path), {"env": {"DATABASE_URL": url}}
-    line = one_line_failure(run("restore", backup, **unnamed))
-    assert "another program" in one_line_failure(on(url, "restore", backup))
+    before = contents(tmp_path)
+    for variable in ("DATABASE_URL", "HIGHLOW_DATABASE_URL"):
+        line = one_line_failure(run("restore", backup, env={variable: url}))
+        assert "shop.db has another program's tables, such as '" in line
+        assert line.endswith("Check the URL, or move that file away.\n")
     assert contents(tmp_path) == before
-    assert line == one_line_failure(run("migrate", **unnamed))
 
 
 @pytest.mark.parametrize(
@@ -200,6 +208,7 @@ def test_another_programs_database_is_not_replaced(backup, tmp_path, sql):
     [
         "CREATE TABLE orders (id int)",
         "DROP TABLE games",
+        "CREATE TABLE orders (id int); DROP TABLE games; DROP TABLE players; DROP TABLE bests",
         "DROP TABLE alembic_version",
         "UPDATE alembic_version SET version_num = '9999'",
     ],
@@ -209,6 +218,18 @@ def test_highlows_database_is_replaced_though_shared_broken_or_newer(file, backu
         database.executescript(sql)
     assert run("restore", backup, env={"DATABASE_URL": url_of(file)}).returncode == 0
     assert names_in(file) == NEW
+
+
+@pytest.mark.parametrize("revision", FORMATS)
+def test_a_database_is_replaced_whichever_of_its_tables_is_left(backup, tmp_path, revision):
+    store_format(url_of(whole := tmp_path / "whole.db"), revision)
+    tables = set(execute(url_of(whole), "SELECT name FROM sqlite_master WHERE type = 'table'"))
+    for number, left in enumerate([set(), *({table, "alembic_version"} for table in tables)]):
+        file = shutil.copy(whole, tmp_path / f"{number}.db")
+        with closing(sqlite3.connect(file)) as database:
+            database.executescript("".join(f"DROP TABLE {table};" for table in tables - left))
+        restore(parse_url(url_of(file)), backup)
+        assert names_in(file) == NEW, left
 
 
 def test_the_latest_kept_folder_has_the_highest_number(file, backup):
@@ -221,11 +242,16 @@ def test_the_latest_kept_folder_has_the_highest_number(file, backup):
 
 
 @pytest.mark.parametrize("code", [sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE])
-def test_a_disk_error_is_not_taken_for_damage(file, backup, monkeypatch, code):
-    """SQLite could not move the WAL into the file, so deleting the WAL would lose its commits."""
+@pytest.mark.parametrize(
+    "failing",
+    ["data/highlow.db", "*.restoring-*/*/highlow.db", "draft.db"],
+    ids=["the database", "its copy", "the backup's copy"],
+)
+def test_a_disk_error_is_not_taken_for_damage(file, backup, monkeypatch, code, failing):
+    """That would lose a WAL's commits, replace a file unseen, or call a good backup damaged."""
 
     def connect(path, *arguments, **options):
-        if path == file:
+        if Path(path).match(failing):
             error = sqlite3.OperationalError("the disk failed")
             error.sqlite_errorcode = code
             raise error
@@ -233,8 +259,9 @@ def test_a_disk_error_is_not_taken_for_damage(file, backup, monkeypatch, code):
 
     real_connect = sqlite3.connect
     with monkeypatch.context() as patch:
-        patch.setattr(sqlite3, "connect", connect)
-        with pytest.raises(CommandError, match="the disk failed"):
+        for module in (sqlite3, sqlite3.dbapi2):  # SQLAlchemy uses the second.
+            patch.setattr(module, "connect", connect)
+        with pytest.raises(CommandError, match=r"^Cannot restore .* the disk failed"):
             restore(parse_url(url_of(file)), backup)
     assert names_in(file) == OLD
 
@@ -253,10 +280,11 @@ def test_postgresql_is_sent_to_pg_restore(backup, tmp_path):
     assert "pg_restore" in one_line_failure(on(f"host={tmp_path}", "restore", backup))
 
 
-def test_a_kill_at_any_step_leaves_the_old_data_or_the_new(samples, backup, tmp_path):
+@pytest.mark.parametrize("sample", ["wal", "dropped"])
+def test_a_kill_at_any_step_leaves_the_old_data_or_the_new(samples, backup, tmp_path, sample):
     found = []
     for step in count():
-        file = shutil.copytree(samples / "wal", tmp_path / f"data-{step}") / "highlow.db"
+        file = shutil.copytree(samples / sample, tmp_path / f"data-{step}") / "highlow.db"
         status = restore_until_step(step, file, backup)
         found.append(names_in(file))
         kept = [names_in(path) for path in file.parent.glob("*.before-restore-*/highlow.db")]

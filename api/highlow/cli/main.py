@@ -124,11 +124,12 @@ def play(
 @app.command()
 def migrate(database_url: DatabaseUrl = None) -> None:
     """Create the database, or bring it up to date."""
+    from highlow.settings import read_settings
     from highlow.storage.admin.schema import NEW_DATABASE_NOTICE, Change, migrate
     from highlow.storage.engine.urls import describe
 
     url = _read_url(database_url)
-    match migrate(url, may_share=_names_database(database_url)):
+    match migrate(url, may_share=read_settings(database_url=database_url).names_database):
         case Change.CREATED:
             print(f"Created {describe(url)}.", NEW_DATABASE_NOTICE, sep="\n")
         case Change.UPGRADED:
@@ -164,7 +165,7 @@ def restore(
     from highlow.storage.engine.urls import describe
 
     url = _read_url(database_url)
-    counts, kept_files = restore(url, file, may_share=_names_database(database_url))
+    counts, kept_files = restore(url, file)
     print(f"Restored {_games_and_players(counts)} from {file} to {describe(url)}.")
     if kept_files:
         print("The old database is kept in:", *kept_files, sep="\n  ")
@@ -321,12 +322,6 @@ def _read_url(flag: str | None) -> "URL":
 
     logging.getLogger("psycopg").disabled = True  # It logs the errors that it also raises.
     return parse_url(read_settings(database_url=flag).database_url)
-
-
-def _names_database(flag: str | None) -> bool:
-    from highlow.settings import read_settings
-
-    return read_settings(database_url=flag).names_database
 
 
 def _games_and_players(counts: dict[str, int]) -> str:

@@ -16,7 +16,7 @@ from highlow.storage.engine.formats import FORMAT
 from highlow.storage.engine.sqlite_file import require_writable
 from highlow.storage.engine.urls import describe, sqlite_path
 
-_KNOWN_FORMATS = {f"{number:04}" for number in range(1, int(FORMAT) + 1)}
+KNOWN_FORMATS = {f"{number:04}" for number in range(1, int(FORMAT) + 1)}
 _TABLES_OF_EVERY_FORMAT = {"players", "games", "records", "bests", "tallies"}
 
 
@@ -25,7 +25,6 @@ class Need(Enum):
     DATA = auto()  # It has Highlow's data, from this release or an earlier one.
     ROOM = auto()  # It has such data, or Highlow may create its tables there.
     ROOM_FOR_NAMES = auto()  # It has room, in an encoding that can hold every player's name.
-    REPLACEABLE = auto()  # It is empty or Highlow's, even if it is from a newer release.
 
 
 _NEEDS_OF_DATA = (Need.CURRENT_DATA, Need.DATA)
@@ -76,17 +75,17 @@ def require_contents(
     if need is Need.ROOM_FOR_NAMES and not sqlite_path(url):
         _require_unicode(url, connection)
     tables = set(inspect(connection).get_table_names())
-    missing_tables = _TABLES_OF_EVERY_FORMAT - tables
-    # A table that was dropped by mistake is a reason to restore, so one may be missing.
-    if need is Need.REPLACEABLE and len(missing_tables) <= 1:
-        return None
     if "alembic_version" not in tables:
-        if tables and need not in _NEEDS_OF_DATA:
-            _require_sharing(url, min(tables), need, may_share)
         _require_no_data_needed(url, need)
+        if tables and not may_share:
+            raise CommandError(
+                f"{describe(url)} has another program's tables, such as {min(tables)!r}, and was "
+                "left untouched. Name a database for Highlow with HIGHLOW_DATABASE_URL, "
+                "--database-url or Settings. Naming this one shares it on purpose."
+            )
         return None
     found = ", ".join(MigrationContext.configure(connection).get_current_heads())
-    if found not in _KNOWN_FORMATS or missing_tables:
+    if found not in KNOWN_FORMATS or not tables.issuperset(_TABLES_OF_EVERY_FORMAT):
         raise CommandError(
             f"{describe(url)} is from a newer release or another program (format {found!r}), "
             "and was left untouched. Upgrade Highlow, or choose another database."
@@ -100,21 +99,6 @@ def _require_no_data_needed(url: URL, need: Need) -> None:
     if need in _NEEDS_OF_DATA:
         raise CommandError(
             f"There is no Highlow database at {describe(url)}. Set HIGHLOW_DATABASE_URL."
-        )
-
-
-def _require_sharing(url: URL, table: str, need: Need, may_share: bool) -> None:
-    fault = (
-        f"{describe(url)} has another program's tables, such as {table!r}, and was left untouched."
-    )
-    if not may_share:
-        raise CommandError(
-            f"{fault} Name a database for Highlow with HIGHLOW_DATABASE_URL, "
-            "--database-url or Settings. Naming this one shares it on purpose."
-        )
-    if need is Need.REPLACEABLE:
-        raise CommandError(
-            f"{fault} A restore replaces the whole file. Check the URL, or move that file away."
         )
 
 

@@ -14,21 +14,25 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from sqlalchemy import URL
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import URL, Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
 from highlow.errors import CommandError, StorageUnavailable
 from highlow.storage.admin.backup import count_games_and_players, find_damage, sync_folder
-from highlow.storage.admin.needs import Need, require, require_access, require_contents
+from highlow.storage.admin.needs import KNOWN_FORMATS, Need, require, require_access
 from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.ownership import PRIVATE, Ownership, hand_over, ownership_of
 from highlow.storage.engine.sqlite_file import Claim, claim
 from highlow.storage.engine.urls import sqlite_path
+from highlow.storage.tables import metadata
 
 # After a crash, part of a database's data is in one of these files beside it.
 _JOURNAL_SUFFIXES = ("-wal", "-journal")
 # A damaged database can cause many of SQLite's errors. These few say nothing about its content.
 _DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM)
+# Only some formats have these columns, so they say nothing about whose a table is.
+_MIGRATED_COLUMNS = {"points", "day", "old_token_hash", "token_salt", "resend_until"}
 
 
 class Restored(NamedTuple):
@@ -36,18 +40,18 @@ class Restored(NamedTuple):
     kept_files: list[Path]  # These are the old database's. With no database, there are none.
 
 
-def restore(url: URL, backup: Path, *, may_share: bool = False) -> Restored:
+def restore(url: URL, backup: Path) -> Restored:
     """Put the backup in the database's place, with that database's owner, group and mode."""
     file = sqlite_path(url)
     if file is None:
         raise CommandError("This command is for SQLite. To restore PostgreSQL, use pg_restore.")
-    require_access(file, Need.REPLACEABLE)
+    require_access(file, Need.ROOM)
     try:
         file = file.resolve()  # A symbolic link stays, and the file behind it is replaced.
         _check_backup_path(backup, file)
         # A rename is atomic only within one file system, so the draft is made beside the database.
         with TemporaryDirectory(prefix=f"{file.name}.restoring-", dir=file.parent) as workspace:
-            _require_replaceable(url, file, Path(workspace), may_share)
+            _require_replaceable(file, Path(workspace))
             draft = Path(workspace, "draft.db")
             _copy_with_journals(backup, draft)
             _prepare_draft(draft, backup)
@@ -73,16 +77,36 @@ def _check_backup_path(backup: Path, file: Path) -> None:
         raise CommandError(f"{backup} is the database itself. Name the backup to restore.")
 
 
-def _require_replaceable(url: URL, file: Path, workspace: Path, may_share: bool) -> None:
+def _require_replaceable(file: Path, workspace: Path) -> None:
     """Look into a copy, since SQLite may discard a damaged database's journal as it opens it."""
     with TemporaryDirectory(dir=workspace) as folder:
         copy = Path(folder, file.name)
         _copy_with_journals(file, copy)
         try:
             with transaction(_url_of(copy), writes=False) as connection:
-                require_contents(url, connection, Need.REPLACEABLE, may_share=may_share)
+                if not _is_highlows_or_empty(connection):
+                    example = max(inspect(connection).get_table_names())
+                    raise CommandError(
+                        f"{file} has another program's tables, such as {example!r}, and was left "
+                        "untouched. A restore replaces the whole file. Check the URL, or move that "
+                        "file away."
+                    )
         except (StorageUnavailable, DBAPIError, UnicodeDecodeError) as error:
             _raise_if_disk_error(error.__cause__ or error)
+
+
+def _is_highlows_or_empty(connection: Connection) -> bool:
+    """One of Highlow's tables is enough, since dropping the others is a reason to restore."""
+    inspector = inspect(connection)
+    tables = set(inspector.get_table_names()) - {"alembic_version"}
+    if not tables:
+        return KNOWN_FORMATS.issuperset(MigrationContext.configure(connection).get_current_heads())
+    # Another program may have tables of the same names, so their columns are compared too.
+    for name in tables.intersection(metadata.tables):
+        columns = {column["name"] for column in inspector.get_columns(name)}
+        if columns.symmetric_difference(metadata.tables[name].c.keys()) <= _MIGRATED_COLUMNS:
+            return True
+    return False
 
 
 def _prepare_draft(draft: Path, backup: Path) -> None:
