@@ -1,6 +1,8 @@
 import re
 import signal
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -154,6 +156,19 @@ def test_a_backup_taken_under_load_opens_and_serves(sqlite_url, tmp_path):
         assert [restored.api.read(game) for game in won] == won
         assert_easy_scores_add_up(restored.api)
         restored.api.halve(restored.api.start())
+
+
+def test_a_backup_that_is_killed_leaves_only_a_folder_that_says_what_it_is(tmp_path):
+    killed_at_the_end = (
+        "import pathlib, signal, highlow.cli.main\n"
+        "pathlib.Path.rename = lambda *_: signal.raise_signal(signal.SIGTERM)\n"
+        "highlow.cli.main.main()"
+    )
+    run("migrate", cwd=tmp_path)
+    command = [sys.executable, "-c", killed_at_the_end, "backup", "monday.db"]
+    assert subprocess.run(command, cwd=tmp_path).returncode == -signal.SIGTERM
+    (left,) = (path for path in tmp_path.iterdir() if path.name != "highlow.db")
+    assert left.name.startswith("monday.db.unfinished-")
 
 
 def test_a_backup_of_a_stray_database_says_that_it_is_empty(tmp_path):

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -312,6 +313,23 @@ def test_an_export_never_replaces_a_file(sqlite_api, sqlite_url, tmp_path):
     (file := tmp_path / "class.xlsx").write_text("Marks")
     line = one_line_failure(on(sqlite_url, "players", "list", "--output", file))
     assert ("exists already" in line, file.read_text()) == (True, "Marks")
+
+
+@pytest.mark.parametrize("name", ["class.csv", "class.xlsx"])
+def test_an_export_that_fills_the_disk_leaves_no_file(
+    sqlite_api, sqlite_url, program, tmp_path, name
+):
+    execute(
+        sqlite_url,
+        """WITH numbers(n) AS (SELECT 1 UNION SELECT n + 1 FROM numbers WHERE n < 2000)
+        INSERT INTO players SELECT hex(randomblob(16)), n, n, n, '2026-01-01' FROM numbers""",
+    )
+    file = tmp_path / name
+    export = ["players", "list", "--output", file, "--database-url", sqlite_url]
+    limited = [program("prlimit"), "--fsize=40000", sys.executable, "-B", "-m", "highlow", *export]
+    line = one_line_failure(subprocess.run(limited, capture_output=True, text=True))
+    assert (line, file.exists()) == (f"highlow: Cannot write {file}: File too large.\n", False)
+    assert run(*export).stdout.startswith("Wrote 2000 rows")
 
 
 def test_the_list_of_games_keeps_no_game_in_memory(api, database_url):

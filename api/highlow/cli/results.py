@@ -61,8 +61,13 @@ def write_file(file: Path, results: list[Result]) -> None:
     """Write a new file, in the format that its suffix names."""
     content = _FORMATS[file.suffix.lower()](results)
     try:
-        with file.expanduser().open("xb") as writer:  # An old export may hold added marks.
-            writer.write(content)
+        writer = file.expanduser().open("xb")  # An old export may hold added marks.
+        try:
+            with writer:
+                writer.write(content)
+        except OSError:
+            file.expanduser().unlink()  # A part of the rows could be taken for all of them.
+            raise
     except FileExistsError:
         raise CommandError(f"{file} exists already. Choose a new name.") from None
     except OSError as error:

@@ -27,7 +27,7 @@ def back_up(url: URL, target: Path) -> dict[str, int]:
         if not target.parent.is_dir():
             raise CommandError(f"The folder {target.parent} does not exist. Create it first.")
         # The copy gets its name last, so that a file with that name is always complete.
-        with TemporaryDirectory(dir=target.parent) as folder:
+        with TemporaryDirectory(prefix=f"{target.name}.unfinished-", dir=target.parent) as folder:
             draft = Path(folder, target.name)
             draft.touch(mode=PRIVATE)
             with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(draft)) as copy:
