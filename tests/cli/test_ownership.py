@@ -122,6 +122,45 @@ def test_the_service_can_undo_roots_restore(file, url, service, as_user, tmp_pat
         assert ok(server.api.get("/players/me", headers=bearer({"token": TOKEN})))["name"] == "Sam"
 
 
+@pytest.mark.parametrize("has_acl", [True, False], ids=["its own ACL", "only its folder's"])
+def test_a_restore_lets_in_exactly_those_who_could_open_the_database(
+    file, url, service, as_user, program, tmp_path, has_acl
+):
+    def acl_of(path):
+        return subprocess.check_output([program("getfacl"), "--omit-header", "-p", path], text=True)
+
+    shutil.copy(tmp_path / "backup.db", file)
+    if has_acl:
+        give(file, 0, 4242, 0o600)
+        subprocess.run([program("setfacl"), "-m", f"u:{service.pw_uid}:rw", file], check=True)
+    else:
+        give(file, service.pw_uid, 4242, 0o640)
+    subprocess.run([program("setfacl"), "-m", "default:u:4243:rw", file.parent], check=True)
+    before = acl_of(file)
+    assert on(url, "restore", tmp_path / "backup.db").returncode == 0
+    assert [acl_of(file), acl_of(f"{file}.apps.lock")] == [before, before]
+    with Server(url, command=as_user(service.pw_uid, service.pw_gid)) as server:
+        server.api.halve(server.api.start())
+
+
+@pytest.mark.parametrize(
+    ("command", "user"), [(["migrate"], "nobody"), (["restore", "backup.db"], "4242")]
+)
+def test_a_service_that_root_has_locked_out_is_told_the_chown_that_lets_it_in(
+    file, url, as_user, tmp_path, command, user
+):
+    give(file.parent, 0, 4242, 0o770)
+    assert on(url, *command, cwd=tmp_path).returncode == 0
+    as_service = as_user(user, 4242)
+    line = one_line_failure(run_line([*as_service, "serve"], url, file.parent))
+    assert f"may not read {file}, which belongs to root." in line
+    cure = line.partition("have root run: ")[2]
+    assert cure.startswith(f"chown {user} {file}")
+    subprocess.run(["sh", "-c", cure], check=True)
+    with Server(url, command=as_service) as server:
+        server.api.halve(server.api.start())
+
+
 @pytest.mark.parametrize("suffix", ["-wal", "-journal"])
 def test_root_hands_over_no_copy_of_a_file_that_a_journal_links_to(
     file, url, service, tmp_path, suffix

@@ -1,8 +1,10 @@
 """What a command needs of its database, and the one check that the database offers it."""
 
 import os
+import shlex
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from pathlib import Path
 
@@ -46,7 +48,6 @@ def require(url: URL, need: Need, *, may_share: bool = False) -> str | None:
 
 def require_access(file: Path, need: Need) -> None:
     """SQLite has one error for all of these causes: "unable to open database file"."""
-    advice = "Run the command as the user who runs the server."
     try:
         file.stat()
     except FileNotFoundError:
@@ -56,16 +57,39 @@ def require_access(file: Path, need: Need) -> None:
                 "a path from the root takes four slashes, as in sqlite:////data/highlow.db"
             ) from None
     except PermissionError:
-        raise CommandError(f"This user may not enter the folder {file.parent}. {advice}") from None
+        raise CommandError(
+            f"This user may not enter the folder {file.parent}. If this user runs the server, "
+            "let it in with chown or chmod. If not, run the command as the user who does."
+        ) from None
     except OSError as error:
         raise CommandError(f"Cannot use {file}: {error.strerror}.") from None
     else:
         if file.is_dir():
             raise CommandError(f"{file} is a folder, not a database file.")
-        if not os.access(file, os.R_OK):
-            raise CommandError(f"This user may not read {file}. {advice}")
+        _require_readable(file.resolve())
     if need not in _NEEDS_OF_DATA:
         require_writable(file)
+
+
+def _require_readable(file: Path) -> None:
+    if sys.platform == "win32" or os.access(file, os.R_OK):
+        return
+    paths = (Path(f"{file}{suffix}") for suffix in ("", "-wal", "-shm", ".apps.lock"))
+    chown = ["chown", _user_name(os.getuid()), *(str(path) for path in paths if path.exists())]
+    raise CommandError(
+        f"This user may not read {file}, which belongs to {_user_name(file.stat().st_uid)}. "
+        "Run the command as the user who runs the server. "
+        f"If this is that user, have root run: {shlex.join(chown)}"
+    )
+
+
+def _user_name(user_id: int) -> str:
+    if sys.platform != "win32":
+        import pwd
+
+        with suppress(KeyError):  # A container's user may have no name.
+            return pwd.getpwuid(user_id).pw_name
+    return str(user_id)
 
 
 def require_contents(

@@ -41,7 +41,7 @@ class Restored(NamedTuple):
 
 
 def restore(url: URL, backup: Path) -> Restored:
-    """Put the backup in the database's place, with that database's owner, group and mode."""
+    """Put the backup in the database's place, with that database's owner, group, mode and ACL."""
     file = sqlite_path(url)
     if file is None:
         raise CommandError("This command is for SQLite. To restore PostgreSQL, use pg_restore.")

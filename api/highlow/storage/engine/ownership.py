@@ -13,18 +13,22 @@ from typing import NamedTuple
 
 PRIVATE = 0o600  # A database holds the secrets of unfinished games.
 
+# Linux keeps a file's access control list (ACL) in this extended attribute.
+_ACL_ATTRIBUTE = "system.posix_acl_access"
+
 
 class Ownership(NamedTuple):
     user: int
     group: int
     mode: int
+    acl: bytes | None = None  # Empty bytes mean no ACL, and `None` means no change.
 
 
 def ownership_of(database: Path) -> Ownership:
     """A new database is private. If root makes it, it belongs to the owner of its folder."""
     with suppress(FileNotFoundError):
         found = database.stat()
-        return Ownership(found.st_uid, found.st_gid, stat.S_IMODE(found.st_mode))
+        return Ownership(found.st_uid, found.st_gid, stat.S_IMODE(found.st_mode), _acl_of(database))
     if sys.platform != "win32" and os.geteuid() == 0:
         folder = database.parent.stat()
         return Ownership(folder.st_uid, folder.st_gid, PRIVATE)
@@ -35,10 +39,13 @@ def hand_over(path: Path, ownership: Ownership) -> None:
     """Give a file or a folder this ownership. Only root can give one to another user."""
     if sys.platform == "win32":
         return
-    user, group, mode = ownership
+    user, group, mode, acl = ownership
     # The server's user could have put a link here, to be given the file that it leads to.
     descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
     try:
+        # With an ACL, a mode's group bits are its mask. So the mode alone would let the group in.
+        if sys.platform == "linux" and acl is not None and acl != _acl_of(descriptor):
+            os.setxattr(descriptor, _ACL_ATTRIBUTE, acl)
         found = os.fstat(descriptor)
         try:
             if group not in (-1, found.st_gid):
@@ -59,3 +66,10 @@ def create_for(database: Path, file: Path) -> None:
         ownership = ownership_of(database)
         file.touch(mode=PRIVATE, exist_ok=False)
         hand_over(file, ownership)
+
+
+def _acl_of(file: Path | int) -> bytes:
+    if sys.platform == "linux":
+        with suppress(OSError):  # The file has no ACL, or its file system has none at all.
+            return os.getxattr(file, _ACL_ATTRIBUTE)
+    return b""
