@@ -13,6 +13,9 @@ from tests.page.playing import (
     drop_request,
     guess,
     hold,
+    hold_response,
+    idle,
+    lose_response,
     open_account,
     press,
     profile,
@@ -128,6 +131,36 @@ def test_an_account_that_could_not_be_discarded_takes_the_next_name(
     for name in ("Sam", "Kim"):
         choose_name(page, name)
     assert sorted(execute(sqlite_url, "SELECT name FROM players")) == ["Kim", "Sam"]
+
+
+def test_a_rejected_name_does_not_discard_the_account_that_another_tab_has_named(
+    context, page, sqlite_api, sqlite_url, expected
+):
+    expected.append("409")
+    sqlite_api.sign_up("Sam")
+    other = visit(context)
+    send, respond = hold_response(page, "**/players/me")
+    page.get_by_label("Name for the leaderboard").fill("Sam")
+    page.keyboard.press("Enter")
+    send()
+    settle(other)
+    choose_name(other, "Kim")
+    page.wait_for_function("() => localStorage.getItem('highlow:/:token')")
+    respond()
+    idle(page)
+    assert sorted(execute(sqlite_url, "SELECT name FROM players")) == ["Kim", "Sam"]
+
+
+def test_a_sign_out_is_not_undone_by_an_earlier_sign_up(page, sqlite_api, expected):
+    expected.append("ERR_FAILED")
+    page.route("**/players/me", lose_response, times=1)
+    choose_name(page, "Kim")
+    sign_in(page, sqlite_api.sign_up("Sam")["token"])
+    expect(page.locator("#who")).to_have_text("Sam")
+    open_account(page)
+    press(page, "Sign out", "Sign out")
+    settle(page)
+    assert stored(page, "token") is None
 
 
 def test_a_token_is_copied_and_signs_in_again(sam, page, context, expected):

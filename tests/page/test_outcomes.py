@@ -11,8 +11,10 @@ from tests.page.playing import (
     PERHAPS_DONE,
     button,
     choose_name,
+    come_back,
     drop_request,
     guess,
+    hold_response,
     lose_response,
     open_account,
     press,
@@ -22,6 +24,7 @@ from tests.page.playing import (
     stored,
     visit,
 )
+from tests.support.api import bearer, ok
 from tests.support.backstage import execute
 
 GAMES = "SELECT count(*) FROM games"
@@ -96,6 +99,8 @@ ACTIONS = {
     ),
 }
 
+BOXES = {"guess": "Your guess", "rename": "Your name", "sign up": "Name for the leaderboard"}
+
 
 @pytest.fixture
 def expected():
@@ -133,6 +138,122 @@ def test_what_the_page_says_agrees_with_what_is_stored(request, context, sqlite_
         expect(button(page, "Try again")).to_be_hidden()
         assert times_done() == times_stored
     assert execute(sqlite_url, "SELECT count(*) FROM players")[0] <= 1
+
+
+def fail(page, failure, name, typed=None):
+    """Does one of the actions above, with this text in its box, and has its request fail."""
+    action = ACTIONS[name]
+    if typed:
+        page.get_by_label(BOXES[name]).fill(typed)
+    page.route(f"**/{action.path}", failure, times=1)
+    press(page, *action.buttons)
+    expect(page.get_by_role("alert")).to_contain_text(PERHAPS_DONE)
+
+
+def assert_try_again_says(page, outcome):
+    press(page, "Try again")
+    for _ in ("at once", "after the next refresh"):
+        expect(page.get_by_role("alert")).to_contain_text(outcome)
+        settle(page)
+
+
+@pytest.fixture
+def playing(sam, page):
+    """Sam's page, on which any move and any change to the account can be made."""
+    start(page, "Easy")
+    open_account(page)
+    settle(page)
+    return page
+
+
+@pytest.mark.parametrize(
+    ("lost", "dropped", "outcome"),
+    [
+        (["guess", "50"], ["guess", "25"], NOT_DONE),
+        (["guess", "50"], ["guess", "\u06f2\u06f5"], PERHAPS_DONE),  # These are Persian digits.
+        (["guess", "70"], ["give up"], NOT_DONE),
+        (["guess", "50"], ["hint"], NOT_DONE),
+        (["hint"], ["guess", "25"], NOT_DONE),
+        (["give up"], ["guess", "25"], NOT_DONE),
+        (["rename", "Kim"], ["rename", "Robin"], PERHAPS_DONE),
+        (["rename", "Kim"], ["remove"], NOT_DONE),
+        (["rename", "Kim"], ["replace"], NOT_DONE),
+        (["replace"], ["guess", "25"], NOT_DONE),
+        (["replace"], ["rename", "Robin"], NOT_DONE),
+        (["replace"], ["remove"], NOT_DONE),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_an_earlier_actions_trace_is_not_taken_for_this_ones(playing, lost, dropped, outcome):
+    fail(playing, lose_response, *lost)
+    fail(playing, drop_request, *dropped)
+    assert_try_again_says(playing, outcome)
+    expect(playing.locator("#account-note")).to_be_empty()
+    if dropped[0] == "guess":
+        expect(playing.locator("#guess")).to_have_value(dropped[1])
+
+
+def test_another_devices_change_is_not_taken_for_this_action(sam, playing, sqlite_api):
+    ok(sqlite_api.guess({"id": playing.url.split("=")[1]}, 50, sam))
+    fail(playing, drop_request, "guess", "25")
+    assert_try_again_says(playing, NOT_DONE)
+    expect(playing.locator("#guess")).to_have_value("25")
+    ok(sqlite_api.patch("/players/me", json={"name": "Kim"}, headers=bearer(sam)))
+    fail(playing, drop_request, "rename", "Robin")
+    assert_try_again_says(playing, PERHAPS_DONE)
+    expect(playing.locator("#account-note")).to_be_empty()
+
+
+def test_text_with_stray_spaces_still_ends_as_done(playing):
+    for name, typed in (("guess", " +050 "), ("rename", " Kim\u00a0 Lee ")):
+        fail(playing, lose_response, name, typed)
+        press(playing, "Try again")
+        expect(playing.get_by_role("alert")).to_be_hidden()
+        settle(playing)
+    expect(playing.locator("#history li")).to_have_text(["50 too low"])
+    expect(playing.locator("#account-note")).to_have_text("Saved.")
+
+
+def test_a_second_name_at_sign_up_is_not_called_saved_because_the_first_was(page):
+    fail(page, lose_response, "sign up", "Kim")
+    fail(page, drop_request, "sign up", "Robin")
+    assert_try_again_says(page, PERHAPS_DONE)
+    expect(page.locator("#who")).to_have_text("Kim")
+    expect(page.locator("#account-note")).to_be_empty()
+
+
+@pytest.mark.parametrize("name", ["Easy", "Play today's game"])
+@pytest.mark.parametrize("failed_starts", [0, 2])
+def test_a_game_that_follows_a_lost_sign_up_is_the_players(page, sqlite_url, name, failed_starts):
+    fail(page, lose_response, "sign up", "Kim")
+    for _ in range(failed_starts):
+        page.route("**/players/me", drop_request, times=1)
+        press(page, name)
+        expect(page.get_by_role("alert")).to_contain_text(NOT_DONE)
+    press(page, name)
+    expect(page.get_by_label("Your guess")).to_be_focused()
+    owners = "SELECT name FROM games LEFT JOIN players ON players.id = player_id"
+    assert execute(sqlite_url, owners) == ["Kim"]
+
+
+def test_a_start_that_failed_is_not_called_done_when_the_sign_up_is_found(page):
+    fail(page, lose_response, "sign up", "Kim")
+    page.route("**/players/me", drop_request, times=1)
+    press(page, "Easy")
+    assert_try_again_says(page, NOT_DONE)
+    expect(page.locator("#who")).to_have_text("Kim")
+
+
+def test_a_late_answer_about_an_action_is_not_shown_once_the_player_has_left(playing):
+    fail(playing, drop_request, "rename", "Kim")
+    send, respond = hold_response(playing, "**/stats")
+    come_back(playing)
+    send()
+    playing.go_back()
+    expect(playing.get_by_role("alert")).to_be_hidden()
+    respond()
+    settle(playing)
+    expect(playing.get_by_role("alert")).to_be_hidden()
 
 
 @pytest.mark.parametrize("failure", [drop_request, lose_response])

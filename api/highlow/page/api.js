@@ -100,13 +100,20 @@ export async function requestList(path, query, limit, filter = () => true) {
   return { ...page, items: items.slice(0, limit), hasMore };
 }
 
-export async function findGame(id) {
+// Reads something that needs no token, and returns null if it does not exist.
+async function find(path, notFoundCode) {
   try {
-    return await request("GET", `games/${id}`, { token: null });
+    return await request("GET", path, { token: null });
   } catch (error) {
-    if (error.code === "game_not_found") return null;
+    if (error.code === notFoundCode) return null;
     throw error;
   }
+}
+
+export const findGame = (id) => find(`games/${id}`, "game_not_found");
+
+export async function findPlayer(id) {
+  return (await find(`players/${id}/stats`, "player_not_found"))?.player;
 }
 
 // Reads today's daily game, with the caller's own game for it if there is one.

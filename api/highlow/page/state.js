@@ -2,7 +2,15 @@
 // Actions change the state, and each change renders the whole page again.
 
 import { isOver, localDay, moveCount } from "./selectors.js";
-import { getItem, getJson, getTabJson, inMemory, setItem, setTabJson } from "./storage.js";
+import {
+  eraseFromSwagger,
+  getItem,
+  getJson,
+  getTabJson,
+  inMemory,
+  setItem,
+  setTabJson,
+} from "./storage.js";
 
 export const FIRST_ROWS = 10;
 const MAX_STORED_GAMES = 30;
@@ -86,7 +94,12 @@ function readStoredGames() {
 // All tabs share the storage, so another may have changed it.
 export function reloadStorage() {
   const stored = readStorage();
-  update(stored.token === state.token ? stored : { ...ACCOUNT_DEFAULTS, ...stored });
+  if (stored.token === state.token) return update(stored);
+  // A sign-up or a replacement brings the same person a new token. What the banner says of their
+  // last action then stays, or they would take that action for done.
+  const isSamePerson = stored.token && (stored.token === state.signUpToken || state.replacementKey);
+  const banner = isSamePerson && state.banner?.outcome ? state.banner : null;
+  update({ ...ACCOUNT_DEFAULTS, ...stored, banner });
 }
 
 // Writes each value under its key. A null removes the key.
@@ -97,6 +110,7 @@ export function store(values) {
 
 // Stores who is playing. A null token signs out.
 export function storeAccount(token, replacementKey = null) {
+  if (!token && state.token) eraseFromSwagger(state.token);
   // Other tabs see these writes one at a time, so the order matters. A sign-out is recorded before
   // the token goes, or a tab would restore the spare copy. A new token is stored before the key goes.
   if (!token) setItem("signedOut", "yes");

@@ -33,6 +33,19 @@ export function setItem(key, value) {
   }
 }
 
+// Swagger stores its token, and that token's replacement, under its own path. Release 1.3 used
+// `authorized`. An entry with another token stays, since it may be that token's only copy.
+export function eraseFromSwagger(token) {
+  const tidy = (key) => key.replace(/\/+/g, "/"); // The server also accepts a doubled slash.
+  const swaggerPrefix = tidy(`highlow:${location.pathname}docs`);
+  try {
+    for (const [key, value] of Object.entries(localStorage)) {
+      const isSwaggers = tidy(key).startsWith(swaggerPrefix) || key === "authorized";
+      if (isSwaggers && value.includes(token)) localStorage.removeItem(key);
+    }
+  } catch {}
+}
+
 // These values belong to one tab, and outlast a reload. The page works without them.
 export function getTabJson(key) {
   try {

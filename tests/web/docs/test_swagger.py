@@ -124,6 +124,24 @@ def test_whatever_loses_the_token_asks_first(context, sqlite_api):
     expect(page.locator(".live-responses-table")).to_have_count(0)
 
 
+def test_each_question_names_the_player_though_another_tab_has_changed_them(context, sqlite_api):
+    one = open_swagger(context, "create_player", "delete_me")
+    execute(operation(one, "create_player"), {"name": "Ann"})
+    other = open_swagger(context, "create_player")
+    sign_up = operation(other, "create_player")
+    question, _ = answer_dialog(other, lambda: press_execute(sign_up, {"name": "Bob"}), accept=True)
+    assert 'forget the token of the player "Ann"' in question
+    token = shown_response(sign_up)[1]["token"]
+    one.wait_for_function("token => currentToken() === token", arg=token)
+    removal = operation(one, "delete_me")
+    question, _ = answer_dialog(one, lambda: press_execute(removal), accept=False)
+    assert question == 'This removes the player "Bob", for good. Remove them?'
+    assert 'forget the token of the player "Bob"' in log_out(one, accept=False)[0]
+    one.route("**/players/me", lambda route: route.abort())
+    assert "whose name could not be loaded" in log_out(one, accept=True)[0]
+    assert stored(one, TOKEN) == ""
+
+
 def test_a_token_works_however_it_was_copied(context, sqlite_api):
     def authorize(text):
         page.locator(".auth-wrapper .authorize").press("Enter")

@@ -1,11 +1,11 @@
 // Changes the account. A token is the only way into one, so none is erased unless the player asks.
 
-import { isInvalidToken, RequestError, request } from "../api.js";
+import { findPlayer, isInvalidToken, RequestError, request } from "../api.js";
 import { isStoredToken, navigate, state, storeAccount, update } from "../state.js";
 import { requireAccount, showFormError } from "./errors.js";
 import { panelsLoaded } from "./panels.js";
 import { checkForReplacement, startReplacement } from "./replacement.js";
-import { createNamedAccount, hasSavedName } from "./signup.js";
+import { createNamedAccount } from "./signup.js";
 import { syncSpareToken } from "./spare.js";
 import { runAction, sync } from "./sync.js";
 
@@ -26,10 +26,7 @@ async function syncAndNote(text) {
 }
 
 export function signUp(name) {
-  const onDone = async () => {
-    await syncAndNote(SIGNED_UP);
-    if (!state.tokenIsStored) update({ dialog: "token" });
-  };
+  const onDone = () => syncAndNote(SIGNED_UP);
   const send = async () => {
     // If the spare copy could not be read earlier, a new account would now overwrite it.
     await syncSpareToken();
@@ -41,11 +38,16 @@ export function signUp(name) {
     }
     await onDone();
   };
-  runAction(send, { isDone: hasSavedName, onDone });
+  // If any name was saved, the refresh has signed in before it asks this.
+  const isDone = async () => {
+    if (!state.token) return false;
+    return hasName(await request("GET", "players/me"), name) || undefined;
+  };
+  runAction(send, { isDone, onDone });
 }
 
 export function rename(name) {
-  const oldName = state.player?.name;
+  const before = state.player;
   const onDone = () => syncAndNote("Saved.");
   const send = async () => {
     try {
@@ -55,13 +57,17 @@ export function rename(name) {
     }
     await onDone();
   };
-  // The server tidies a name, so the saved one need not equal the typed one.
   const isDone = async () => {
-    const player = await request("GET", "players/me");
-    return player.name !== oldName || player.name === name;
+    const player = await findPlayer(before.id);
+    if (player && hasName(player, name)) return true;
+    return player?.name === before.name ? false : undefined;
   };
   runAction(send, { isDone, onDone });
 }
+
+// A stray space makes no other name. The server may tidy a name further, or another device may have
+// changed it since, so a different name does not prove that the typed one was never saved.
+const hasName = (player, typed) => player.name === typed.trim().replace(/\s+/g, " ");
 
 // Opens a dialog that shows the token, once that is known to be the account's latest.
 export function openTokenDialog(dialog) {
@@ -132,23 +138,17 @@ export function removeAccount() {
     await onDone();
   };
   // A rejected token would prove nothing, since it may have been replaced on another device.
-  runAction(send, { isDone: () => isRemoved(player), onDone });
-}
-
-async function isRemoved({ id }) {
-  try {
-    await request("GET", `players/${id}/stats`, { token: null });
-    return false;
-  } catch (error) {
-    if (error.code === "player_not_found") return true;
-    throw error;
-  }
+  const isDone = async () => !(await findPlayer(player.id));
+  runAction(send, { isDone, onDone });
 }
 
 export function replaceToken() {
+  const { token } = state;
   const send = async () => {
     await startReplacement();
     await sync();
   };
-  runAction(send, { isDone: checkForReplacement });
+  // Another tab may have fetched the new token already.
+  const isDone = async () => state.token !== token || checkForReplacement();
+  runAction(send, { isDone });
 }

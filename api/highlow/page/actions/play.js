@@ -4,6 +4,7 @@ import { findDaily, findGame, request } from "../api.js";
 import { isOver } from "../selectors.js";
 import { navigate, state, storeGame, update } from "../state.js";
 import { showFormError } from "./errors.js";
+import { recoverSignUp } from "./signup.js";
 import { openGame, refresh, runAction, sync } from "./sync.js";
 
 // These codes mean that the game was played or removed elsewhere since it was shown.
@@ -18,8 +19,14 @@ export function show(screen) {
   });
 }
 
+// A guest's game never joins an account, so a sign-up with an unknown outcome is settled first.
+async function settleSignUp() {
+  if (await recoverSignUp()) await sync();
+}
+
 export function start(settings, { forFriend } = {}) {
   const send = async () => {
+    await settleSignUp();
     try {
       // A friend's game is started as a guest's, or only its maker could move in it.
       const options = forFriend ? { body: settings, token: null } : { body: settings };
@@ -43,19 +50,22 @@ export function playDaily() {
     openGame(game);
     refresh();
   };
-  const send = async () => {
-    daily = await findDaily();
-    game = daily.game ?? (await request("POST", "daily", { body: { day: daily.day } }));
-    onDone();
-  };
   const isDone = async () => {
     const { items } = await request("GET", "players/me/games?daily=true");
     game = items.find(({ day }) => day === daily.day);
     return !!game;
   };
-  // A guest can start any number of daily games, and the server cannot list them.
-  const isGuest = !state.token || state.tokenRejected;
-  runAction(send, isGuest ? { advice: START_ANOTHER } : { isDone, onDone, advice: CLOCK_MAY_RUN });
+  const recovery = { advice: START_ANOTHER };
+  const send = async () => {
+    await settleSignUp();
+    daily = await findDaily();
+    // A guest can start any number of daily games, and the server cannot list them.
+    const isGuest = daily.streak === null;
+    if (!isGuest) Object.assign(recovery, { isDone, onDone, advice: CLOCK_MAY_RUN });
+    game = daily.game ?? (await request("POST", "daily", { body: { day: daily.day } }));
+    onDone();
+  };
+  runAction(send, recovery);
 }
 
 export function playAgain() {
@@ -77,7 +87,12 @@ export function guess(text, { onSend, onFailure }) {
       update({ message: { text: error.message + cost, tone: "hinted" } });
     }
   };
-  runMove(send, (game) => game.guesses.length, onSend);
+  const isDoneIn = ({ guesses }, before) => {
+    if (/^[+-]?\d+$/.test(text.trim())) return guesses.some(({ guess }) => guess === Number(text));
+    // Only the server can read other spellings, so a new guess may or may not be this one.
+    return guesses.length === before.guesses.length ? false : undefined;
+  };
+  runMove(send, isDoneIn, onSend);
 }
 
 function describeGuess({ message, result, server_best, personal_best }) {
@@ -91,21 +106,21 @@ export function takeHint() {
   const body = { hint_number: state.game.hints.length + 1 };
   const toMessage = ({ message }) => ({ text: message, tone: "hinted" });
   const send = (game) => sendMove(game, "hints", { body, toMessage });
-  runMove(send, (game) => game.hints.length);
+  runMove(send, ({ hints }) => hints.length >= body.hint_number);
 }
 
 export function giveUp() {
   const send = (game) => sendMove(game, "give-up");
-  runMove(send, (game) => game.status === "gave_up");
+  runMove(send, ({ status }) => status === "gave_up");
 }
 
 // Ties a move to the game that is shown now, since another may be open when the queue sends it.
-// `traceOf` gives the part of a game that this kind of move changes.
-function runMove(send, traceOf, onDone) {
+// `isDoneIn` is an `isDone` that is given the game as it is now, and as it was before the move.
+function runMove(send, isDoneIn, onDone) {
   const { game } = state;
   const isDone = async () => {
     const latest = await findGame(game.id);
-    return latest ? traceOf(latest) !== traceOf(game) : undefined;
+    return latest ? isDoneIn(latest, game) : undefined;
   };
   runAction(() => send(game), { isDone, onDone });
 }

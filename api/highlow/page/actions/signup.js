@@ -4,7 +4,7 @@
 // were named at once, a lost response would leave the name taken by an account whose token nobody has.
 
 import { isInvalidToken, request } from "../api.js";
-import { isStoredToken, reloadStorage, state, store, storeAccount } from "../state.js";
+import { isStoredToken, reloadStorage, state, store, storeAccount, update } from "../state.js";
 import { requireAccount } from "./errors.js";
 
 // Signs up, and signs in. An account that an earlier attempt left is used again.
@@ -31,28 +31,27 @@ async function createAccount() {
   return token;
 }
 
-// Asks whether a sign-up that seemed to fail has saved its name after all.
-export async function hasSavedName() {
-  const { signUpToken: token, signUpRandomName: randomName } = state;
-  if (!token || !randomName) return false;
+// Signs in if a sign-up that seemed to fail has saved a name after all, even on a later visit.
+// It returns whether it has signed in.
+export async function recoverSignUp() {
+  const { token, signUpToken, signUpRandomName } = state;
+  if (token || !signUpToken || !signUpRandomName) return false;
   try {
-    return (await request("GET", "players/me", { token })).name !== randomName;
+    const { name } = await request("GET", "players/me", { token: signUpToken });
+    if (name === signUpRandomName || !isStoredToken(null)) return false;
   } catch (error) {
     if (!isInvalidToken(error)) throw error;
-    forget(token);
+    forget(signUpToken);
     return false;
   }
-}
-
-// Signs in to the account of such a sign-up, even on a later visit.
-export async function recoverSignUp() {
-  const { token, signUpToken } = state;
-  if (!token && (await hasSavedName()) && isStoredToken(null)) signIn(signUpToken);
+  signIn(signUpToken);
+  return true;
 }
 
 function signIn(token) {
   storeAccount(token);
   forget(token);
+  if (!state.tokenIsStored) update({ dialog: "token" });
 }
 
 async function discard(token) {

@@ -35,8 +35,10 @@ let isRefreshQueued = false;
 // Queues something that the player asked for, unless their last action is still running.
 //
 // A request can take effect although it seems to fail. `recovery` says what the page does then:
-// - `isDone` asks the server, and resolves to true or false. If it is left out, or resolves to
-//   undefined, the page goes on saying that it does not know.
+// - `isDone` asks the server whether this action happened. It resolves to true only if it finds the
+//   action's own trace, such as this guess or this name. Any other change proves nothing, since an
+//   earlier action or another device may have made it. It resolves to false if the trace is surely
+//   missing. If it resolves to undefined, or is left out, the page says that it does not know.
 // - `onDone` does the rest of the action, once `isDone` has said true.
 // - `advice` is a sentence to show while the page does not know.
 export function runAction(action, recovery = {}) {
@@ -100,8 +102,8 @@ export async function sync() {
   try {
     reloadStorage();
     await syncSpareToken();
-    await settleActionError();
     await recoverSignUp();
+    await settleActionError();
     await loadDifficulties();
     await loadPlayer();
     await followAddress();

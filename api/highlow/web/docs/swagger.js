@@ -48,10 +48,13 @@ function shareTokenBetweenTabs() {
   let shared = "";
   const readStoredToken = () =>
     unlessBlocked(() => {
-      const stored = localStorage.getItem(`${PREFIX}token`) ?? "";
-      if (stored === shared) return;
-      shared = stored;
-      authorize(stored);
+      const stored = localStorage.getItem(`${PREFIX}token`);
+      if ((stored ?? "") === shared) return;
+      shared = stored ?? "";
+      authorize(shared);
+      // Signing out of the play page removes the entry. Swagger's logout would leave the token in
+      // its open form and in the requests that it shows, and a reload leaves it nowhere.
+      if (stored === null) location.reload();
     });
   readStoredToken();
   for (const type of ["storage", "pageshow"]) addEventListener(type, readStoredToken);
@@ -165,23 +168,33 @@ function prepareReplacement(request, token) {
 const ONLY_WAY_BACK = "It is the only way back to that player, so copy it first.";
 const QUESTIONS = {
   "[id$=-create_player] .execute": {
-    warning: `Signing up again makes this page forget your token. ${ONLY_WAY_BACK}`,
+    warning: (who) =>
+      `Signing up again makes this page forget the token of ${who}. ${ONLY_WAY_BACK}`,
     question: "Sign up as someone new?",
   },
   "[aria-label='Remove authorization']": {
-    warning: `Logging out makes this page forget your token. ${ONLY_WAY_BACK}`,
+    warning: (who) => `Logging out makes this page forget the token of ${who}. ${ONLY_WAY_BACK}`,
     question: "Log out?",
   },
   "[id$=-delete_me] .execute": {
-    warning: "This removes the player who has this token, for good.",
+    warning: (who) => `This removes ${who}, for good.`,
     question: "Remove them?",
   },
 };
+
+// Another tab may have changed the token, so the player on the screen need not be its owner.
+async function describePlayer(token) {
+  const profile = await fetchWithToken(token, "GET", "/players/me")
+    .then((response) => response.json())
+    .catch(() => null);
+  return profile?.name ? `the player "${profile.name}"` : "a player whose name could not be loaded";
+}
 
 async function confirmLosingToken({ warning, question }) {
   const token = currentToken();
   const { outcome, newToken } = await checkReplacement(token);
   if (newToken) changeToken({ from: token, to: newToken });
+  const who = await describePlayer(newToken ?? token);
   if (currentToken() !== (newToken ?? token)) return false; // Another tab has changed the token.
   if (outcome === "unknown") {
     alert(
@@ -191,8 +204,8 @@ async function confirmLosingToken({ warning, question }) {
     return false;
   }
   const explanation = {
-    valid: warning,
-    replaced: `${WAS_REPLACED} ${warning}`,
+    valid: warning(who),
+    replaced: `${WAS_REPLACED} ${warning(who)}`,
     rejected: "The server no longer accepts this token.",
   }[outcome];
   return prompt(`${explanation} ${question}`, currentToken()) !== null;
