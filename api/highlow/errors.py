@@ -134,8 +134,9 @@ class NoHintLeft(RequestError):
 
 class NameTaken(RequestError):
     __doc__ = (
-        "Another player has this name, or one that looks like it. If that player is you, sign in "
-        "with your token, or ask the server's operator for a new one. If not, choose another name."
+        "Another player has this name, or one that looks like it. Choose another name. If that "
+        "player is an earlier account of yours, you can return to it with its token, or with a "
+        "new one from the server's operator."
     )
     status, code = 409, "name_taken"
 

@@ -109,7 +109,7 @@ def test_a_server_on_the_wrong_database_costs_no_token(sam, page, serve, tmp_pat
 def test_a_rejected_name_leaves_a_guest_and_no_account(page, sqlite_api, sqlite_url, expected):
     expected += ["409", "422"]
     sqlite_api.sign_up("Sam")
-    taken = "If that player is you, sign in with your token, or ask the server's operator"
+    taken = "an earlier account of yours, you can return to it with its token"
     for name, message in (("SAM", taken), ("x" * 33, "at most 32")):
         choose_name(page, name)
         expect(page.locator("#account-note")).to_contain_text(message)
@@ -282,7 +282,7 @@ def test_a_failed_rename_never_reads_saved(sam, page, sqlite_api, expected):
     sqlite_api.sign_up("Kim")
     note, colours = page.locator("#account-note"), set()
     open_account(page)
-    for name, message in (("Kim", "Another player"), ("Samira", "Saved.")):
+    for name, message in (("Kim", "it. Choose another name."), ("Samira", "Saved.")):
         page.get_by_label("Your name").fill(name)
         press(page, "Rename")
         expect(note).to_contain_text(message)

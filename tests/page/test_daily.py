@@ -66,12 +66,12 @@ def test_a_player_wins_shares_and_finds_the_same_game_again(
     expect(card.locator("dd")).to_have_text(["1"] * 4)
     expect(page.get_by_text("❌ is any other, even one that wins")).to_be_visible()
     expect(page.locator("#game-points")).to_have_text(
-        "Today's game earned 87 points, at 4.250 s a guess. Your rank is 1 of 1. "
+        "Today's game earned 87 points, at 4.25 s a guess. Your rank is 1 of 1. "
         "Your streak is 1 day."
     )
     for part in (page.locator("#game-points"), button(page, "Copy to share")):
         expect(part).to_be_in_viewport(ratio=1)
-    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "87", "4.250 s"])
+    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "87", "4.25 s"])
     expect(page.locator("#stats:visible, #boards:visible")).to_have_count(0)
     press(page, "Copy to share")
     expect(page.locator("#share-note")).to_have_text("Copied.")
@@ -136,6 +136,7 @@ def test_midnight_takes_no_open_game_away(sam, context, set_time):
     guess(page, 665, "high")
     set_time(29, 0)
     expect(page.locator("#daily-title")).to_have_text("Daily game, Dec 29")
+    expect(button(page, PLAY)).to_be_hidden()
     guess(page, 655, "Correct")
     expect(page.locator("#share-copy")).to_contain_text("2026-12-28 2/5")
     expect(page.locator("#streak")).to_have_text("1")
@@ -256,8 +257,8 @@ def test_a_streak_that_can_be_saved_leads_to_its_games(sam, context, sqlite_api,
     expect(page.locator("#difficulty")).to_have_text("Daily, Dec 25")
     guess(page, daily_setup(december(25)).min, "Correct")
     expect(page.locator("#game-points")).to_have_text(
-        "Your game of Dec 25 was won after its board closed. It has no points, but it counts for "
-        "your streak. Your streak is 5 days."
+        "Your game of Dec 25 was won after its board closed, so it has no points. "
+        "Your streak is 5 days."
     )
     press(page, "Resume today's game", "Give up", "Give up")
     expect(page.locator("#game-points")).to_have_text(
@@ -295,14 +296,14 @@ def test_the_standings_go_by_the_devices_date_and_a_row_opens_its_game(
     note, cells = page.locator("#standings-note"), page.locator("#standings td")
     expect(note).to_have_text("Dec 28. No results yet. It closes Dec 30, 1:00 AM.")
     press(page, "Last week")
-    expect(cells).to_have_text(["1", "Kim", "100", "0.000 s", "2", "Sam", "50", "0.000 s"])
+    expect(cells).to_have_text(["1", "Kim", "100", "0 s", "2", "Sam", "50", "0 s"])
     expect(page.locator("#standings-rule")).to_contain_text("best five days")
     expect(page.locator("#standings-rule")).to_contain_text("the median of those days")
     expect(note).to_contain_text("Week of Dec 21. Your rank is 2 of 2 players. It closes Dec 29")
     press(page, "This week")
     expect(note).to_contain_text("Week of Dec 28. No results yet.")
     press(page, "Yesterday")
-    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "50", "0.000 s"])
+    expect(page.locator("#standings tr.me td")).to_have_text(["1", "Sam", "50", "0 s"])
     page.locator("#standings tr.me").click()
     expect(page.locator("#difficulty")).to_have_text("Daily, Dec 27")
     set_time(29, 1, 1)

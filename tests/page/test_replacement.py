@@ -177,6 +177,7 @@ def test_a_late_response_does_not_overwrite_another_tabs_account(sam, context, p
     assert stored(page, "token") == kim["token"]
     new_token = re.search(r"hl_\w+", page.get_by_role("alert").inner_text())[0]
     assert ok(profile(sqlite_api, new_token))["id"] == sam["id"]
+    expect(page.locator("#banner [translate=no]")).to_have_text(new_token)
 
 
 def test_what_version_1_4_stored_replaces_nothing_and_goes_at_sign_out(sam, page, world):

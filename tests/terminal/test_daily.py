@@ -85,7 +85,7 @@ def test_the_next_game_comes_from_the_menu(sam, flags):
 @pytest.mark.parametrize(
     ("typed", "reason", "longest"),
     [
-        ("655", "won after its day had closed, so it earns no points. It still counts for the", 1),
+        ("655", "won after its day had closed, so it earns no points.\n", 1),
         ("650\n651\n652\n653", "lost after its day had closed, so it earns no points.\n", 0),
         ("give up", "given up, so it earns no points.\n", 0),
     ],

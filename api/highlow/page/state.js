@@ -30,7 +30,7 @@ const ACCOUNT_DEFAULTS = {
   standings: null,
   dialog: null,
   note: null, // A message beside a form: {place, text, ok, field}.
-  banner: null, // Why an action failed: {text, outcome, recovery, canRetry, isProxyAuth}.
+  banner: null, // Why an action failed: {text, token, outcome, recovery, canRetry, isProxyAuth}.
   loadError: null, // Why the last load failed. It is shown if there is no banner.
 };
 

@@ -82,10 +82,7 @@ def format_pace(row: Json) -> str:
 def _explain_no_points(game: Json) -> str:
     if game["status"] == "gave_up":
         return "This game was given up, so it earns no points."
-    reason = f"This game was {game['status']} after its day had closed, so it earns no points."
-    if game["status"] == "won" and game["player"]:
-        return f"{reason} It still counts for the streak."
-    return reason
+    return f"This game was {game['status']} after its day had closed, so it earns no points."
 
 
 def show_share_and_streak(client: Client, share: str, resume_command: str) -> None:

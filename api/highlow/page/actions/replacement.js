@@ -7,7 +7,6 @@
 import { isInvalidToken, request } from "../api.js";
 import { toHex } from "../hex.js";
 import { isStoredToken, reloadStorage, state, storeAccount, update } from "../state.js";
-import { showBanner } from "./errors.js";
 import { syncSpareToken } from "./spare.js";
 
 export async function startReplacement() {
@@ -60,10 +59,10 @@ async function sendReplacement(oldToken, key) {
     update({ dialog: "token", note: { place: "dialog", text, ok: true } });
     await syncSpareToken();
   } else {
-    showBanner(
+    const text =
       "Another tab has changed who is playing, so this browser has not kept your new token. " +
-        `The old one no longer works, so copy this one now: ${token}`,
-    );
+      "The old one no longer works, so copy this one now:";
+    update({ banner: { text, token } });
   }
 }
 

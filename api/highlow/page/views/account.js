@@ -1,12 +1,12 @@
 // Renders the player's card: their name, their account and their results.
 
 import { canMove, statsAt } from "../selectors.js";
-import { byId, element, hasChanged, setContent, setVisible } from "./dom.js";
+import { byId, element, hasChanged, playerName, setContent, setVisible } from "./dom.js";
 import { capitalize, count, number, percent } from "./format.js";
 
 export function renderAccount({ token, tokenRejected, player, name }) {
   const isGuest = !token || tokenRejected;
-  setContent({ who: isGuest ? "a guest" : (player?.name ?? name ?? "…") });
+  setContent({ who: isGuest ? "a guest" : playerName(player?.name ?? name ?? "…") });
   setVisible({
     // Signing up would overwrite a rejected token, which may work again later.
     "sign-up": !token,

@@ -3,6 +3,7 @@
 import {
   awaitsResult,
   CALENDAR_DAYS,
+  canMove,
   dailyLeadsMenu,
   daysBefore,
   finishedDaily,
@@ -30,13 +31,18 @@ export function renderDaily(state) {
   const todaysGame = daily?.game;
   const isTodaysOpen = !!todaysGame && todaysGame.id === game?.id;
   const hasRecord = daily?.recentGames && dailyStats;
-  // Under an earlier day's game, the card is out of sight on a phone. So the button moves above it.
-  const isOfferOnTop = !!game?.day && game.day < daily?.day && !(todaysGame && isOver(todaysGame));
+  // The button would leave the open daily game and start another clock, so it waits for the end.
+  const isOffered = !isTodaysOpen && !(game?.day && canMove(state));
+  // Under an earlier day's result, the card is out of sight on a phone. So the button moves above it.
+  const isEarlierResult = !!game?.day && game.day < daily?.day && isOver(game);
+  const isOfferOnTop = isEarlierResult && !(todaysGame && isOver(todaysGame));
+  const isOfferInCard = isOffered && !isOfferOnTop;
   const clockNote = todaysGame ? "" : CLOCK_STARTS;
   setVisible({
     daily: screen === "menu" || game?.day,
     "new-day-offer": isOfferOnTop,
-    "play-daily": !isTodaysOpen && !isOfferOnTop,
+    "play-daily": isOfferInCard,
+    "named-offer": offersDailyUnderName(state),
     "daily-figures": hasRecord,
     "four-weeks": hasRecord,
   });
@@ -45,8 +51,9 @@ export function renderDaily(state) {
     "daily-setup": daily ? `${range(daily)}, in ${daily.max_attempts} attempts.` : "",
     "play-daily": buttonLabel(todaysGame),
     "new-day": buttonLabel(todaysGame),
-    "daily-clock": isOfferOnTop ? "" : clockNote,
+    "daily-clock": isOfferInCard ? clockNote : "",
     "new-day-clock": clockNote,
+    "named-clock": clockNote,
     "daily-streak": streakAdvice(state),
     // The player's own finished game has this sentence in its result, just below.
     "new-day-streak": isOfferOnTop && !finishedDaily(state) ? streakAdvice(state) : "",
@@ -55,9 +62,15 @@ export function renderDaily(state) {
   });
   byId("play-daily").classList.toggle("primary", screen !== "menu" || dailyLeadsMenu(state));
   // A tab that was left scrolled down overnight shows the new day's button.
-  if (daily && hasChanged("day", daily.day) && isOfferOnTop && isOver(game)) scrollTo(0, 0);
+  if (daily && hasChanged("day", daily.day) && isOfferOnTop) scrollTo(0, 0);
   renderResult(state);
   renderCountdown(state);
+}
+
+// A guest who has played the daily game and then takes a name may expect that game to count.
+function offersDailyUnderName({ note, player, daily, storedGames }) {
+  if (!player || !daily || daily.game || note?.place !== "account" || !note.ok) return false;
+  return storedGames.some(({ day, owned }) => !owned && day >= daysBefore(daily.day, 1));
 }
 
 // What lies below the result is hidden until it has come, so that no button moves under a finger.
@@ -136,17 +149,15 @@ function describeOwnResult(state) {
   // On the menu, the streak is among the card's figures.
   const showsStreak = state.game && game.player && game.status === "won" && daily?.streak;
   return sentences(
-    `${subject} ${describePoints(game, dailyResult, { forStreak: game.player })}`,
+    `${subject} ${describePoints(game, dailyResult)}`,
     showsStreak && `Your streak is ${count(daily.streak, "day")}.`,
   );
 }
 
-function describePoints({ status }, { points, ownRow, total }, { forStreak } = {}) {
+function describePoints({ status }, { points, ownRow, total }) {
   if (status === "gave_up") return "was given up, so it has no points.";
   if (points === null) {
-    if (status === "lost") return "ended after its board closed, so it has no points.";
-    const comfort = forStreak ? ", but it counts for your streak" : "";
-    return `was won after its board closed. It has no points${comfort}.`;
+    return `was ${status} after its board closed, so it has no points.`;
   }
   const earned = `earned ${count(points, "point")}`;
   if (!ownRow) return `${earned}.`;

@@ -8,8 +8,8 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-// Keeps a right-to-left name from reordering the words around it.
-export const playerName = (name) => element("bdi", {}, name);
+// Keeps a name from being translated, and a right-to-left one from reordering the words around it.
+export const playerName = (name) => element("bdi", { translate: false }, name);
 
 // Sets the text or the children of each id. An element that is already right is left alone, so
 // that rendering disturbs no focus, selection or click, and a screen reader repeats nothing.

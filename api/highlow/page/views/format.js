@@ -53,12 +53,12 @@ export function dateTime(time) {
   return new Date(time).toLocaleString("en", parts);
 }
 
-// Three decimals are kept, because fewer would show a tie where the server ranks none.
-const withThreeDecimals = new Intl.NumberFormat("en", {
+// A pace has exactly the server's digits. Fewer could show a tie where the server ranks none.
+const withEveryDigit = new Intl.NumberFormat("en", {
   useGrouping: "min2",
-  minimumFractionDigits: 3,
+  maximumFractionDigits: 20,
 }).format;
-export const pace = (seconds) => `${withThreeDecimals(seconds)}\u00a0s`;
+export const pace = (seconds) => `${withEveryDigit(seconds)}\u00a0s`;
 
 export function duration(seconds) {
   const hours = Math.floor(seconds / 3600);

@@ -5,7 +5,7 @@ import { renderAccount, renderStats } from "./account.js";
 import { renderBoards, renderStandings } from "./boards.js";
 import { renderDaily } from "./daily.js";
 import { renderDialog } from "./dialog.js";
-import { byId, hasChanged, setContent, setVisible } from "./dom.js";
+import { byId, element, hasChanged, setContent, setVisible } from "./dom.js";
 import { sentences } from "./format.js";
 import { renderGame } from "./game.js";
 import { renderGames } from "./games.js";
@@ -45,7 +45,8 @@ function renderStatus(state) {
   const banner = state.banner ?? loadError;
   document.body.classList.toggle("busy", busy);
   setVisible({ busy, banner, retry: state.banner?.canRetry || loadError?.canRetry });
-  setContent({ "banner-text": sentences(banner?.text, banner?.outcome) });
+  const token = banner?.token ? [" ", element("code", { translate: false }, banner.token)] : [];
+  setContent({ "banner-text": [sentences(banner?.text, banner?.outcome), ...token] });
   // A phone's keyboard can push even a sticky banner out of sight. A load that fails again in the
   // same way does not scroll, because the player did not ask for it.
   if (hasChanged("banner", state.banner ?? loadError?.text)) {
