@@ -165,6 +165,18 @@ def test_another_users_real_token_does_not_play_as_them(site):
     assert [player_with('"Bearer {}"'), player_with("Basic {}")] == [None, None]
 
 
+def test_a_page_whose_token_variable_is_empty_plays_as_the_user(context, site):
+    script = """async (token) => {
+        const headers = {Authorization: `Bearer ${token}`};
+        return (await fetch("/play/games", {method: "POST", headers})).json();
+    }"""
+    log_in(context, site, "Ann")
+    page = context.new_page()
+    page.goto("/docs")
+    ann = ok(site.send("Ann", "GET", "/players/me"))
+    assert page.evaluate(script, "")["player"] == {"id": ann["id"], "name": ann["name"]}
+
+
 def test_another_site_cannot_play_as_the_user(context, site, shared_api):
     script = """async (url) => {
         const options = {method: "POST", credentials: "include"};
