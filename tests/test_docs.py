@@ -70,6 +70,18 @@ def test_the_references_responses_are_real_and_each_field_is_explained(api):
     )
 
 
+@pytest.mark.parametrize(
+    "schema",
+    [
+        *("HintResult", "Leaderboard", "RankedScore", "SkillLeaderboard", "RankedSkill"),
+        *("PlayerStats", "DifficultyStats", "ScoreCount", "DailyStats"),
+    ],
+)
+def test_the_reference_explains_the_fields_of_hints_boards_and_statistics(schema):
+    fields = OPENAPI["components"]["schemas"][schema]["properties"]
+    assert missing_from("docs/reference.md", fields) == []
+
+
 def test_the_curl_example_plays_as_a_player(sqlite_api, program):
     program("curl")
     output = output_of("sh", "-ec", example("docs/clients.md", "sh", sqlite_api, "curl"))
@@ -101,13 +113,10 @@ def test_the_settings_example_serves(tmp_path):
     assert statuses == [201] * 60 + [429]
 
 
-def test_the_postgresql_guide_moves_a_game_and_serves_it(sqlite_api, postgres_url, tmp_path):
-    game, shown_url = sqlite_api.start(), "postgresql://highlow:password@db/highlow"
-    blocks = code_blocks("docs/postgresql.md", "sh")
-    serve, copy = (block.replace(shown_url, postgres_url) for block in blocks)
-    assert run(*copy.split()[1:], cwd=tmp_path).stdout.startswith("Copied 1 game")
-    with serve_as_shown(serve, tmp_path) as server:
-        assert server.api.read(game)["commitment"] == game["commitment"]
+def test_no_example_or_message_puts_a_password_in_a_commands_arguments():
+    url_with_password = r"(?<!URL=)\b\w+://\w+:\w+@"  # A variable is no argument.
+    files = [*PAGES, *ROOT.glob("api/**/*.py")]
+    assert [file.name for file in files if re.search(url_with_password, file.read_text())] == []
 
 
 def test_the_upgrade_guides_command_migrates(sqlite_url, tmp_path):

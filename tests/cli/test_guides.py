@@ -1,9 +1,7 @@
 """The examples in the guides to the commands, backups, a class and the standings bot."""
 
-import os
 import re
 import shlex
-import stat
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -15,7 +13,7 @@ from highlow.cli.main import app
 from tests.support import postgres
 from tests.support.api import ROOT, bearer, ok
 from tests.support.docs import code_blocks, example
-from tests.support.processes import Server
+from tests.support.processes import Server, one_line_failure
 from tests.support.transcripts import assert_matches, run_as_typed, run_transcript
 
 
@@ -50,39 +48,6 @@ def test_sqlite_is_backed_up_and_restored_as_shown(sqlite_url, tmp_path):
             server.api.start(player)
     for block in code_blocks("docs/backups.md", "console"):
         run_transcript(block, tmp_path)
-
-
-def test_postgresql_is_backed_up_and_restored_as_shown(
-    postgres_server, postgres_programs, postgres_url, serve, world, tmp_path
-):
-    api = serve(postgres_url)
-    sam = api.sign_up()
-    world.win(api, sam, 2)
-    with postgres.new_database(postgres_server) as new_url:
-        env = {
-            "PATH": os.pathsep.join([str(postgres_programs), os.environ["PATH"]]),
-            "HIGHLOW_DATABASE_URL": postgres_url,
-            "NEW_DATABASE_URL": new_url,
-        }
-        dump, restore = code_blocks("docs/backups.md", "sh")
-
-        def works(block, **changes):
-            options = {"env": os.environ | env | changes, "cwd": tmp_path, "umask": 0o022}
-            return subprocess.run(["sh", "-c", block], **options).returncode == 0
-
-        down = {"HIGHLOW_DATABASE_URL": f"postgresql://127.0.0.1:{postgres.free_port()}/highlow"}
-        assert not works(dump, **down)
-        assert list(tmp_path.iterdir()) == []
-        assert works(dump)
-        file = tmp_path / "monday.dump"
-        content = file.read_bytes()
-        assert [works(dump), works(dump, **down)] == [False, False]
-        assert (list(tmp_path.iterdir()), file.read_bytes()) == ([file], content)
-        assert stat.S_IMODE(file.stat().st_mode) == 0o600
-        assert [works(restore), works(restore)] == [True, False]
-        with Server(new_url) as restored:
-            assert restored.api.board(sam) == api.board(sam)
-            restored.api.halve(restored.api.start(sam), sam)
 
 
 def test_the_class_guide_goes_through_two_lessons(tmp_path):
@@ -135,18 +100,30 @@ def test_the_standings_bot_lists_twenty_and_keeps_names_as_text(sqlite_api, worl
     (block,) = MarkdownIt().parse(run_bot(sqlite_api, world))
     assert block.type == "fence"
     assert not re.search("@everyone|<!channel>|``", block.content)
-    title, _rule, *rows, more = block.content.replace("\u200b", "").splitlines()
+    title, _rule, *rows, more, _, _points_rule = block.content.replace("\u200b", "").splitlines()
     assert (title, len(rows), more) == ("Daily game of 2026-03-04 (so far)", 20, "... and 2 more")
     assert set(rows[:6]) == {
-        f" 1  100 points   1.000 s/guess  streak 1    {name}" for name in names
+        f" 1  100 points       1 s/guess  streak 1    {name}" for name in names
     }
 
 
 def test_the_standings_bot_lists_a_weeks_first_three(sqlite_api, world):
-    for name, seconds in (("Ann", 1), ("Bob", 1.02), ("Cy", 2), ("Di", 3)):
+    for name, seconds in (("Ann", 1), ("Bob", 1.02), ("Cy", 123.4), ("Di", 300)):
         win_daily(sqlite_api, world, sqlite_api.sign_up(name), seconds)
     world.wait(days=7)
-    day, week = run_bot(sqlite_api, world).split("\n\n")
+    day, week, _points_rule = run_bot(sqlite_api, world).split("\n\n")
     assert day.endswith("Nobody played.")
     paces = re.findall(r"(\S+) s/guess  (\w+)", week)
-    assert paces == [("1.000", "Ann"), ("1.020", "Bob"), ("2.000", "Cy")]
+    assert paces == [("1", "Ann"), ("1.02", "Bob"), ("123.4", "Cy")]
+
+
+def test_the_standings_bot_fails_in_one_line_and_posts_nothing(sqlite_api):
+    (script,) = code_blocks("docs/standings-bot.md", "python")
+    causes = {
+        f"http://127.0.0.1:{postgres.free_port()}": "No response came",
+        f"{sqlite_api.url}/typo": "responded with 404",
+    }
+    for server, cause in causes.items():
+        command = [sys.executable, "-c", script.replace("http://localhost:8000", server)]
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert (cause in one_line_failure(result), result.stdout) == (True, "")

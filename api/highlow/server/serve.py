@@ -58,7 +58,7 @@ def serve(**flags: str | None) -> None:
     if settings.workers > 1 and file:
         raise CommandError(
             "SQLite allows one writer at a time, so it can have only one worker. "
-            "For more, use PostgreSQL: --database-url postgresql://user:password@host/database"
+            "For more, use PostgreSQL: --database-url postgresql://user@host/database"
         )
     raise_file_limit()
     with listen(settings.host, settings.port) as listeners, ExitStack() as stack:

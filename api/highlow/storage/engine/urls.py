@@ -8,7 +8,7 @@ from sqlalchemy.exc import ArgumentError
 
 from highlow.errors import CommandError
 
-_FORMS = "Write it like sqlite:///highlow.db or postgresql://user:password@host/database."
+_FORMS = "Write it like sqlite:///highlow.db or postgresql://user@host/database."
 _UNREADABLE = f"The database URL cannot be read. {_FORMS}"
 _UNESCAPED = (
     f"{_UNREADABLE} Write a space as %20 anywhere in the URL: + does not stand for one. "
