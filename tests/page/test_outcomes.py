@@ -244,6 +244,14 @@ def test_a_start_that_failed_is_not_called_done_when_the_sign_up_is_found(page):
     expect(page.locator("#who")).to_have_text("Kim")
 
 
+def test_the_banner_goes_with_its_player_when_another_tab_signs_out(context, playing):
+    fail(playing, drop_request, "rename", "Kim")
+    open_account(other := visit(context))
+    press(other, "Sign out", "Sign out")
+    expect(playing.locator("#who")).to_have_text("a guest")
+    expect(playing.get_by_role("alert")).to_be_hidden()
+
+
 def test_a_late_answer_about_an_action_is_not_shown_once_the_player_has_left(playing):
     fail(playing, drop_request, "rename", "Kim")
     send, respond = hold_response(playing, "**/stats")

@@ -129,6 +129,28 @@ def test_after_a_lost_response_a_second_tab_brings_the_new_token_for_both(
     expect(page.locator("#who")).to_have_text("Sam")
 
 
+def test_a_tab_that_slept_while_a_second_tab_got_the_new_token_calls_it_done(sam, context):
+    # This listener comes before the page's own, so no tab hears of another's writes.
+    context.add_init_script("addEventListener('storage', (e) => e.stopImmediatePropagation())")
+    fail_to_replace(page := visit(context), lose_response)
+    expect(visit(context).locator("#dialog-note")).to_contain_text("This is your new token")
+    page.wait_for_function("t => localStorage.getItem('highlow:/:token') !== t", arg=sam["token"])
+    settle(page)
+    expect(page.locator("#banner")).to_be_hidden()
+
+
+def test_a_new_token_that_comes_after_a_rejection_ends_that_banner(sam, page, sqlite_api):
+    fail_to_replace(page, lose_response)
+    rejection = {"code": "invalid_token", "detail": "This is the wrong database.", "errors": []}
+    page.route(REPLACE, lambda route: route.fulfill(status=401, json=rejection))
+    settle(page)
+    expect(page.get_by_role("alert")).to_contain_text("You are now a guest")
+    page.unroute(REPLACE)
+    settle(page)
+    assert_shows_new_token(page, sqlite_api, sam)
+    expect(page.locator("#banner")).to_be_hidden()
+
+
 @pytest.mark.parametrize("failure", [drop_request, lose_response])
 def test_a_second_replacement_uses_the_stored_key(sam, page, sqlite_api, failure):
     fail_to_replace(page, failure)
