@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from highlow.errors import CommandError, StorageUnavailable
 from highlow.storage.engine.connections import transaction
 from highlow.storage.engine.formats import FORMAT
-from highlow.storage.engine.sqlite_file import require_writable
+from highlow.storage.engine.sqlite_file import files_of, require_writable
 from highlow.storage.engine.urls import describe, sqlite_path
 
 KNOWN_FORMATS = {f"{number:04}" for number in range(1, int(FORMAT) + 1)}
@@ -74,8 +74,7 @@ def require_access(file: Path, need: Need) -> None:
 def _require_readable(file: Path) -> None:
     if sys.platform == "win32" or os.access(file, os.R_OK):
         return
-    paths = (Path(f"{file}{suffix}") for suffix in ("", "-wal", "-shm", ".apps.lock"))
-    chown = ["chown", _user_name(os.getuid()), *(str(path) for path in paths if path.exists())]
+    chown = ["chown", _user_name(os.getuid()), *map(str, files_of(file))]
     raise CommandError(
         f"This user may not read {file}, which belongs to {_user_name(file.stat().st_uid)}. "
         "Run the command as the user who runs the server. "

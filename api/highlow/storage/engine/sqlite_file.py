@@ -46,11 +46,16 @@ def claim(file: Path, kind: Claim) -> sqlite3.Connection:
     return holder
 
 
+def files_of(database: Path) -> list[Path]:
+    """Those that exist of the files that a server must be able to write."""
+    paths = (Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm", ".apps.lock"))
+    return [path for path in paths if path.exists()]
+
+
 def require_writable(file: Path) -> None:
     """SQLite opens a read-only file without complaint, and grants every claim on one."""
     file = file.resolve()
-    companions = [Path(f"{file}{suffix}") for suffix in ("-wal", "-shm", ".apps.lock")]
-    for path in (file.parent, file, *companions):
+    for path in (file.parent, *files_of(file)):
         if path.exists() and not os.access(path, os.W_OK):
             raise CommandError(f"{path} is read-only. Let this user write it: use chown or chmod.")
 
