@@ -98,17 +98,11 @@ def test_the_fetch_example_wins(sqlite_api, program):
     assert "Correct!" in output_of(program("node"), "--input-type=module", "--eval", script)
 
 
-def serve_as_shown(command, folder, **replacements):
-    """Start the server of a command such as `NAME=value highlow serve --flag`, on a free port."""
-    variables, flags = (part.split() for part in command.split("highlow serve"))
-    env = dict(variable.split("=", 1) for variable in variables) | replacements
-    url = env.get("HIGHLOW_DATABASE_URL", "sqlite:///highlow.db")
-    return Server(url, *flags, env=env, cwd=folder)
-
-
 def test_the_settings_example_serves(tmp_path):
     (command,) = code_blocks("docs/settings.md", "sh")
-    with serve_as_shown(command, tmp_path, HIGHLOW_HOST="127.0.0.1") as server:
+    variables, flags = (part.split() for part in command.split("highlow serve"))
+    env = dict(variable.split("=", 1) for variable in variables) | {"HIGHLOW_HOST": "127.0.0.1"}
+    with Server("sqlite:///highlow.db", *flags, env=env, cwd=tmp_path) as server:
         statuses = [server.api.post("/games").status_code for _ in range(61)]
     assert statuses == [201] * 60 + [429]
 

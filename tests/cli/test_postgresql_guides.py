@@ -4,6 +4,7 @@ import os
 import shlex
 import stat
 import subprocess
+from contextlib import contextmanager
 
 import psycopg
 import pytest
@@ -54,7 +55,7 @@ def env(cluster, postgres_programs, home):
 
 
 def test_games_are_moved_served_backed_up_and_restored(
-    cluster, env, home, sqlite_api, world, tmp_path
+    cluster, env, home, sqlite_api, world, tmp_path, capfd
 ):
     def works(block, **changes):
         options = {"env": env | changes, "cwd": tmp_path, "umask": 0o022}
@@ -62,12 +63,15 @@ def test_games_are_moved_served_backed_up_and_restored(
         pasted = subprocess.run(["sh", "-c", block], start_new_session=True, **options)
         return pasted.returncode == 0
 
-    def assert_serves_the_games(block):
+    @contextmanager
+    def serving_the_games(block):
         # With `exec`, the signal that stops the server reaches it.
         with Server("", command=["sh", "-c", f"exec env {block.strip()}"], env=env) as server:
             assert server.api.board(sam) == sqlite_api.board(sam)
+            assert server.api.read(unfinished)["commitment"] == unfinished["commitment"]
+            yield server.api
 
-    sam = sqlite_api.sign_up()
+    sam, unfinished = sqlite_api.sign_up(), sqlite_api.start()
     world.win(sqlite_api, sam, 2)
     serve, make_password_file, copy = code_blocks("docs/postgresql.md", "sh")
     dump, restore = code_blocks("docs/backups.md", "sh")
@@ -80,7 +84,9 @@ def test_games_are_moved_served_backed_up_and_restored(
     (home / ".pgpass").write_text(password_line.replace("5432", str(cluster.port)))
     assert works(make_password_file)
     assert [works(copy), works(copy)] == [True, False]
-    assert_serves_the_games(serve)
+    assert "Copied 2 games and 1 player" in capfd.readouterr().out
+    with serving_the_games(serve) as moved:
+        moved.halve(moved.start())
 
     # An operator may keep the password in the server's own variable.
     assert works(dump, HIGHLOW_DATABASE_URL=f"postgresql://highlow:{PASSWORD}@db/highlow")
@@ -90,7 +96,8 @@ def test_games_are_moved_served_backed_up_and_restored(
     assert (set(tmp_path.iterdir()) - files_before, file.read_bytes()) == ({file}, content)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert [works(restore), works(restore)] == [True, False]
-    assert_serves_the_games(serve.replace("db/highlow", "db/restored"))
+    with serving_the_games(serve.replace("db/highlow", "db/restored")) as restored:
+        restored.halve(restored.start(sam), sam)
 
     arguments = (home / "arguments").read_text()
     programs = {line.split()[0] for line in arguments.splitlines()}

@@ -90,7 +90,9 @@ def test_an_earlier_game_leads_the_screen_and_todays_is_offered_when_it_ends(
     page = phone(sam, "WUWUWU")
     yesterday = sqlite_api.walk("/players/me/games", sam)[0]
     page.goto(f"/#game={yesterday['id']}")
-    expect(page.locator("#daily-streak")).to_contain_text("them all, and your streak is 6 days.")
+    expect(page.locator("#daily-streak")).to_contain_text(
+        "Win them all, and your streak is 6 days."
+    )
     settle(page)
     assert page.evaluate("scrollY") == 0
     assert_in_view(page.locator("#headline"), page.locator("#controls"))
